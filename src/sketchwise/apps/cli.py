@@ -1,0 +1,51 @@
+"""The `sketchwise` command."""
+
+import logging
+import os
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from sketchwise.apps.terminal import MessageHandler, say
+from sketchwise.core.errors import SketchwiseError, UsageError
+
+COMMANDS = (
+    "recognize", "labels", "segment", "tidy", "explain", "convert", "train", "evaluate", "tune", "explore", "sonify",
+    "generate", "search", "fetch", "serve",
+)  # fmt: skip
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("sketchwise", version("sketchwise"))
+        raise typer.Exit
+
+
+def _about(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Understand free-hand sketches: what they are, what parts they have, and what geometry the hand meant."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run one command and exit: 0 if all went well, 1 if any input failed, 2 for a wrong call."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    app = typer.Typer(callback=_about, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    # Only the command that was asked for is imported: start-up time is a feature.
+    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
+        app.command(name)(import_module(f"sketchwise.apps.commands.{name}").command)
+    log = logging.getLogger("sketchwise")
+    log.handlers, log.propagate = [MessageHandler()], False
+    log.setLevel(logging.INFO)
+    try:
+        app(arguments, prog_name="sketchwise")
+    except BrokenPipeError:  # as under `| head`; Python would complain again when it flushes at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except (SketchwiseError, OSError) as fault:
+        say(f"error: {fault}")
+        sys.exit(2 if isinstance(fault, UsageError) else 1)

@@ -1,0 +1,8 @@
+"""The most that one input may hold. Each is well above what people draw; docs/limits.md lists them."""
+
+MAX_POINTS = 5_000_000  # in one sketch
+MAX_COORDINATE = 1e150  # so that a squared distance is still finite
+MAX_PIXELS = 80_000_000  # in one picture
+MAX_NESTING = 200  # levels of JSON, XML or groups
+MAX_ROW_BYTES = 256 << 20  # one line of ndjson
+MAX_UNPACKED_BYTES = 1 << 30  # one file that has to be held whole, after decompression

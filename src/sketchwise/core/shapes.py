@@ -1,0 +1,67 @@
+"""A tidied page: clean shapes, and the ink that was left as drawn."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sketchwise.core.pieces import Piece, Point, svg_path
+from sketchwise.core.sketch import Sketch
+
+Kind = Literal[
+    "line", "arc", "circle", "ellipse", "triangle", "rectangle", "rounded-rectangle", "diamond", "parallelogram",
+    "trapezoid", "pentagon", "hexagon", "star", "arrow", "path",
+]  # fmt: skip
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shape:
+    """What some strokes were meant to be. A closed outline's pieces go round once and end where they start."""
+
+    kind: Kind
+    strokes: tuple[int, ...]
+    pieces: tuple[Piece, ...]
+    confidence: float
+    dashed: bool = False
+    color: str | None = None
+    width: float | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind,
+            "strokes": list(self.strokes),
+            "confidence": round(self.confidence, 4),
+            "dashed": self.dashed,
+            "color": self.color,
+            "width": self.width,
+            "pieces": [piece.to_json() for piece in self.pieces],
+            "svg": svg_path(self.pieces),
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Arrow(Shape):
+    """`pieces` holds the shaft from tail to tip, and then the lines of the head."""
+
+    kind: Kind = "arrow"
+    tail: Point
+    tip: Point
+    shaft_count: int  # how many of the pieces are the shaft
+    head: Literal["open", "closed", "half"] = "open"
+    source: int | None = None  # the shape at the tail, as an index into the page's shapes
+    target: int | None = None  # the shape at the tip
+
+    def to_json(self) -> dict[str, Any]:
+        ends = {"tail": list(self.tail), "tip": list(self.tip), "from": self.source, "to": self.target}
+        return super().to_json() | ends | {"head": self.head}
+
+
+@dataclass(frozen=True)
+class Page:
+    """What the drawing formats write. A plain sketch is a page with no shapes, all of it untouched."""
+
+    sketch: Sketch  # gives the id, the real size and the strokes
+    shapes: tuple[Shape, ...]
+    untouched: tuple[int, ...]
+
+    @classmethod
+    def as_drawn(cls, sketch: Sketch) -> "Page":
+        return cls(sketch, (), tuple(range(sketch.ink.stroke_count)))

@@ -1,0 +1,96 @@
+"""Many sketches as one ragged batch."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import overload
+
+import numpy as np
+
+from sketchwise.core.arrays import Flags, Indexes
+from sketchwise.core.errors import UsageError
+from sketchwise.core.ink import Ink
+from sketchwise.core.sketch import Info, Sketch
+
+
+class Sketches(Sequence[Sketch]):
+    """A sequence of sketches whose strokes lie in one array, `ink`. Index it as you would a NumPy array.
+
+    >>> batch = Sketches([Sketch([[(0, 0), (1, 1)]], label="a"), Sketch([[(5, 5)]], label="b")])
+    >>> batch.ink.stroke_starts, batch[[1, 0]].labels
+    (array([0, 2, 3]), ['b', 'a'])
+    """
+
+    def __init__(self, sketches: Iterable[Sketch] = ()) -> None:
+        # Kept apart until `ink` is asked for, so that pictures are not traced before they have to be.
+        self._apart: tuple[Sketch, ...] | None = tuple(sketches)
+        for sketch in self._apart:
+            if not isinstance(sketch, Sketch):
+                raise UsageError(f"expected a Sketch, not {type(sketch).__name__}: use sw.Sketch(strokes) or sw.read")
+        self.infos: tuple[Info, ...] = tuple(sketch.info for sketch in self._apart)
+
+    @classmethod
+    def trusted(cls, ink: Ink, infos: Iterable[Info]) -> Sketches:
+        """Wrap ink that has been checked already. A sketch with an `error` has no strokes."""
+        batch = cls.__new__(cls)
+        batch._apart, batch.infos, batch.ink = None, tuple(infos), ink
+        return batch
+
+    @classmethod
+    def join(cls, batches: Iterable[Sketches]) -> Sketches:
+        """Return all the batches as one."""
+        parts = list(batches)
+        if len(parts) == 1:
+            return parts[0]
+        if any(info.picture for part in parts for info in part.infos):
+            return cls(sketch for part in parts for sketch in part)
+        return cls.trusted(Ink.join([part.ink for part in parts]), (info for part in parts for info in part.infos))
+
+    @cached_property
+    def ink(self) -> Ink:
+        return Ink.join([sketch.ink for sketch in self])
+
+    @property
+    def ids(self) -> list[str | None]:
+        return [info.id for info in self.infos]
+
+    @property
+    def labels(self) -> list[str | None]:
+        return [info.label for info in self.infos]
+
+    @property
+    def ordered(self) -> Flags:
+        """Which sketches know their drawing order."""
+        return np.array([info.ordered for info in self.infos], bool)
+
+    def batches(self, size: int) -> Iterator[Sketches]:
+        """Yield consecutive batches of at most `size` sketches."""
+        return (self[first : first + size] for first in range(0, len(self), size))
+
+    def __len__(self) -> int:
+        return len(self.infos)
+
+    @overload
+    def __getitem__(self, index: int) -> Sketch: ...
+    @overload
+    def __getitem__(self, index: slice | Sequence[int] | Indexes | Flags) -> Sketches: ...
+    def __getitem__(self, index: int | slice | Sequence[int] | Indexes | Flags) -> Sketch | Sketches:
+        if isinstance(index, int | np.integer):
+            at = range(len(self))[index]
+            return self._apart[at] if self._apart else Sketch.trusted(self.ink.span(at, at + 1), self.infos[at])
+        if isinstance(index, slice):
+            chosen = np.arange(*index.indices(len(self)))
+        else:
+            chosen = np.arange(len(self))[index if isinstance(index, np.ndarray) else list(index)]
+        if self._apart is not None:
+            return Sketches(self._apart[at] for at in chosen.tolist())
+        return Sketches.trusted(self.ink.take(chosen), (self.infos[at] for at in chosen.tolist()))
+
+    def __repr__(self) -> str:
+        return f"Sketches({len(self):,})"
+
+    def _repr_svg_(self) -> str:
+        from sketchwise.core.preview import sheet_svg
+
+        return sheet_svg([sketch for sketch in self[:40] if not sketch.error])

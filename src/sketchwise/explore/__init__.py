@@ -1,0 +1,1 @@
+"""Ways to take in a whole collection: mean sketches, sound and the report."""

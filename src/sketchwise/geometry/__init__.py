@@ -1,0 +1,1 @@
+"""What the hand meant to draw: lines, arcs, shapes and whole pages."""
