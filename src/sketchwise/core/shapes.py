@@ -61,6 +61,7 @@ class Page:
     sketch: Sketch  # gives the id, the real size and the strokes
     shapes: tuple[Shape, ...]
     untouched: tuple[int, ...]
+    units: Literal["mm", "in"] = "mm"  # of a file that has real size
 
     @classmethod
     def as_drawn(cls, sketch: Sketch) -> "Page":
