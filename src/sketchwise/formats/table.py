@@ -1,31 +1,78 @@
-"""The format table. A format is one module of this package and one row here.
+"""The format table. A format is one row here, and a module or two of this package, imported when first used.
 
-A module that reads has `read(source: Source) -> Iterator[Sketch | Sketches]`. It raises `InputError` if the file
-cannot be read any further, and yields `Sketch.failed` for a bad row or page. Modules are imported when first used.
+A reader has `read(source: Source) -> Iterator[Sketch | Sketches]`. It raises `InputError` if the file cannot be read
+any further, and yields `source.failed(...)` for a bad row or page.
+
+A writer of a format that holds one sketch has `write_page(page: Page, file: IO[bytes]) -> None`. Any other has
+`write(batches: Iterable[Sketches], file: IO[bytes]) -> None`.
 """
 
 from dataclasses import dataclass
 from importlib import import_module
 from types import ModuleType
 
+from sketchwise.core.errors import UsageError
+
+TRAITS = ("time", "pressure", "colour", "width", "label", "size", "fields")  # what a sketch has besides its points
+PICTURES = (".png", ".jpg", ".jpeg", ".jfif", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".heic", ".heif", ".avif")
+
 
 @dataclass(frozen=True)
 class Format:
-    name: str  # of its module too
+    name: str
     suffixes: tuple[str, ...]
+    reader: str | None = None
+    writer: str | None = None
+    keeps: tuple[str, ...] = ()  # the traits that its writer stores
+    holds_one: bool = False  # one sketch a file
 
     @property
-    def module(self) -> ModuleType:
-        return import_module(f"sketchwise.formats.{self.name}")
+    def reading(self) -> ModuleType:
+        return import_module(f"sketchwise.formats.{self.reader}")
+
+    @property
+    def writing(self) -> ModuleType:
+        return import_module(f"sketchwise.formats.{self.writer}")
 
 
+_STYLE = ("colour", "width")
 FORMATS = (
-    Format("ndjson", (".ndjson", ".jsonl")),
-    Format("picture", (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".heic", ".heif")),
+    Format("ndjson", (".ndjson", ".jsonl"), "ndjson", "ndjson", TRAITS),
+    Format("json", (".json",), "plain_json", "plain_json", TRAITS),
+    Format("parquet", (".parquet",), "parquet", "parquet", TRAITS),
+    Format("bin", (".bin",), "quickdraw_bin"),
+    Format("npy", (".npy",), "bitmaps", "bitmaps"),
+    Format("npz", (".npz",), "sketch_rnn", "sketch_rnn", ("label",)),
+    Format("inkml", (".inkml", ".ink", ".xml"), "inkml", "inkml_writer", TRAITS, holds_one=True),
+    Format("xournal", (".xopp", ".xoj"), "xournal"),
+    Format("svg", (".svg", ".svgz"), "svg", "svg_writer", (*_STYLE, "label", "size"), holds_one=True),
+    Format("excalidraw", (".excalidraw",), "excalidraw", "excalidraw_writer", (*_STYLE, "pressure"), holds_one=True),
+    Format("tldraw", (".tldr",), "tldraw"),
+    Format("dxf", (".dxf",), None, "dxf_writer", (*_STYLE, "size"), holds_one=True),
+    Format("png", (".png",), "picture", "png_writer", (*_STYLE, "size"), holds_one=True),
+    Format("picture", PICTURES[1:], "picture"),
+    Format("pdf", (".pdf",), "pdf"),
 )
+WRITTEN = tuple(row.name for row in FORMATS if row.writer)
 
 
 def format_of(name: str) -> Format | None:
-    """Return the format that a file's name stands for, gzipped or not."""
+    """Return the format that a file's name stands for, gzipped or not.
+
+    >>> format_of("Cats.NDJSON.gz").name, format_of("notes.txt")
+    ('ndjson', None)
+    """
     name = name.lower().removesuffix(".gz")
     return next((row for row in FORMATS if name.endswith(row.suffixes)), None)
+
+
+def format_to_write(file_name: str, name: str | None = None) -> Format:
+    """Return the format called `name`, or else the one that the file's suffix stands for."""
+    row, choices = format_of(f".{name}" if name else file_name), ", ".join(WRITTEN)
+    if not (row and row.writer):
+        if name or row:
+            raise UsageError(f"cannot write {name or file_name}: the formats that are written are {choices}")
+        raise UsageError(f"which format is {file_name}? Give it a suffix, or use --format with one of {choices}")
+    if (implied := format_of(file_name)) and implied is not row:
+        raise UsageError(f"{file_name} is not a name for a file in the format {row.name}")
+    return row

@@ -1,0 +1,59 @@
+"""The one JSON parser, with its limits."""
+
+import codecs
+import re
+from collections.abc import Iterable
+from itertools import chain
+from typing import Any
+
+import msgspec
+
+from sketchwise.core.errors import InputError, LimitError, UsageError
+from sketchwise.core.limits import MAX_JSON_VALUES, MAX_NESTING
+
+_TOO_DEEP = f"its JSON is nested past the limit of {MAX_NESTING} levels"
+
+
+def parse_json(content: bytes) -> Any:
+    """Return the value that UTF-8 JSON spells, or raise an `InputError` that says what is wrong with it."""
+    refuse_utf16(content)
+    if len(content) > MAX_JSON_VALUES and sum(map(content.count, (b",", b"[", b"{"))) > MAX_JSON_VALUES:
+        raise LimitError(f"its JSON is past the limit of {MAX_JSON_VALUES:,} values")
+    content = content.removeprefix(codecs.BOM_UTF8)
+    try:
+        value = msgspec.json.decode(content)
+    except RecursionError:
+        raise LimitError(_TOO_DEEP) from None
+    except UnicodeDecodeError:
+        raise InputError("its text is not UTF-8: save it as UTF-8") from None
+    except msgspec.DecodeError as fault:
+        if found := re.search(rb"[\[,:]\s*-?(NaN|Infinity)\b", content):
+            raise InputError(f"it holds {found[1].decode()}, which is not a number in JSON") from None
+        raise InputError(f"its JSON is broken or cut short: {str(fault).removeprefix('JSON is malformed: ')}") from None
+    check_nesting([value])
+    return value
+
+
+def refuse_utf16(content: bytes) -> None:
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise InputError("its text is UTF-16: save it as UTF-8")
+
+
+def check_nesting(values: Iterable[Any]) -> None:
+    """Refuse lists and dicts that are nested past the limit."""
+    level = list(values)
+    for _ in range(MAX_NESTING + 1):
+        if {list, dict}.isdisjoint(map(type, level)):
+            return
+        inner = (value.values() if type(value) is dict else value for value in level if type(value) in (list, dict))
+        level = list(chain.from_iterable(inner))
+    raise LimitError(_TOO_DEEP)
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):  # NumPy's numbers and arrays
+        return value.tolist()
+    raise UsageError(f"a sketch's fields cannot hold a {type(value).__name__}: use what JSON can store")
+
+
+ENCODER = msgspec.json.Encoder(enc_hook=_plain)

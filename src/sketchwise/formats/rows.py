@@ -1,0 +1,134 @@
+"""A sketch as a Quick, Draw! row: `{"key_id": "7", "word": "cat", "drawing": [[xs, ys], [xs, ys, ms], ...]}`."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from sketchwise.core.arrays import Floats, Indexes
+from sketchwise.core.errors import InputError
+from sketchwise.core.sketch import Info, Sketch
+from sketchwise.core.sketches import Sketches
+from sketchwise.formats.json_tree import parse_json
+
+STYLE_KEYS = frozenset({"colors", "widths", "pressures", "mm_per_unit", "ordered"})
+_OWN_KEYS = STYLE_KEYS | {"key_id", "word", "drawing"}
+
+
+def parse_row(row: bytes | dict[str, Any]) -> Sketch:
+    """Return the sketch in one row, given as JSON or as a dict. Its other keys go to `fields`.
+
+    >>> parse_row(b'{"key_id": 7, "drawing": [[[0, 9], [0, 4]]], "writer": "a"}').fields
+    {'writer': 'a'}
+    >>> parse_row({"drawing": [[[0, 9], [0]]]})
+    Traceback (most recent call last):
+    sketchwise.core.errors.InputError: stroke 0 has 2 x values but 1 y values
+    """
+    row = parse_json(row) if isinstance(row, bytes) else row
+    if not isinstance(row, dict) or not isinstance(drawing := row.get("drawing"), list):
+        raise InputError('a row needs "drawing", a list of strokes such as [[[x0, x1], [y0, y1]]]')
+    for index, stroke in enumerate(drawing):
+        _check_stroke(stroke, index)
+    for key in "colors", "widths", "pressures":
+        if not isinstance(row.get(key), list | None):
+            raise InputError(f'"{key}" should be a list with one entry a stroke')
+    if type(row.get("mm_per_unit")) not in (int, float, type(None)) or not isinstance(row.get("ordered"), bool | None):
+        raise InputError('"mm_per_unit" should be a number, and "ordered" true or false')
+    return Sketch(
+        [_points_of(stroke, index) for index, stroke in enumerate(drawing)],
+        times=[stroke[2] if len(stroke) > 2 else None for stroke in drawing],
+        pressures=row.get("pressures"),
+        colors=row.get("colors"),
+        widths=row.get("widths"),
+        id=as_name(row.get("key_id"), "key_id"),
+        label=as_name(row.get("word"), "word"),
+        mm_per_unit=row.get("mm_per_unit"),
+        ordered=row.get("ordered") is not False,
+        fields={key: value for key, value in row.items() if key not in _OWN_KEYS},
+    )
+
+
+def as_name(value: Any, key: str) -> str | None:
+    """Return an id or a label as text. Digits are often given as numbers."""
+    if isinstance(value, list | dict):
+        raise InputError(f'"{key}" should be text')
+    return None if value is None else str(value) or None
+
+
+def row_of(sketch: Sketch) -> dict[str, Any]:
+    """Return the row that `parse_row` would read back as the same sketch.
+
+    >>> row_of(Sketch([[(0, 0), (9, 4)]], label="tick", widths=[1.5]))
+    {'word': 'tick', 'drawing': [[[0, 9], [0, 4]]], 'widths': [1.5]}
+    """
+    return next(rows_of(Sketches([sketch])))
+
+
+def rows_of(sketches: Sketches) -> Iterator[dict[str, Any]]:
+    """`row_of` for a whole batch."""
+    ink, starts = sketches.ink, sketches.ink.stroke_starts
+    xs, ys = _by_stroke(ink.points[:, 0], starts), _by_stroke(ink.points[:, 1], starts)
+    times = [None] * len(xs) if ink.times is None else _by_stroke(ink.times, starts)
+    strokes = [[x, y] if t is None else [x, y, t] for x, y, t in zip(xs, ys, times, strict=True)]
+    styles: dict[str, list[Any]] = {}
+    if ink.colors is not None:
+        styles["colors"] = ink.colors.tolist()
+    if ink.widths is not None:
+        styles["widths"] = _numbers(ink.widths).tolist()
+    if ink.pressures is not None:
+        styles["pressures"] = _by_stroke(ink.pressures, starts)
+    for info, (first, last) in zip(sketches.infos, pairwise(ink.sketch_starts.tolist()), strict=True):
+        row: dict[str, Any] = {key: name for key, name in (("key_id", info.id), ("word", info.label)) if name}
+        row |= fields_of(info)
+        if info.mm_per_unit:
+            row["mm_per_unit"] = info.mm_per_unit
+        if not info.ordered:
+            row["ordered"] = False
+        row["drawing"] = strokes[first:last]
+        for key, column in styles.items():
+            if column[first:last].count(None) < last - first:
+                row[key] = column[first:last]
+        yield row
+
+
+def fields_of(info: Info) -> dict[str, Any]:
+    """Return what is stored beside a sketch's strokes, id, label and size."""
+    if clash := _OWN_KEYS.intersection(info.fields):
+        raise InputError(
+            f"{info.id or 'a sketch'} has a field called {min(clash)!r}, which rows keep for their own use"
+        )
+    if info.picture and info.picture.homography is not None:
+        return {**info.fields, "homography": info.picture.homography.tolist()}
+    return dict(info.fields)
+
+
+def _check_stroke(stroke: Any, index: int) -> None:
+    if not (isinstance(stroke, list) and len(stroke) in (2, 3) and all(isinstance(run, list) for run in stroke)):
+        raise InputError(f"stroke {index} should be [xs, ys] or [xs, ys, times], each a list of numbers")
+    for name, run in zip(("y values", "times"), stroke[1:], strict=False):
+        if len(run) != len(stroke[0]):
+            raise InputError(f"stroke {index} has {len(stroke[0])} x values but {len(run)} {name}")
+
+
+def _points_of(stroke: list[list[Any]], index: int) -> Floats:
+    try:
+        return np.array(stroke[:2], np.float64).T
+    except (ValueError, TypeError, OverflowError):
+        raise InputError(f"stroke {index} holds something other than numbers") from None
+
+
+def _numbers(column: Floats) -> np.ndarray:
+    """Spell whole numbers without a point, as Quick, Draw! does, and what is missing as None."""
+    whole = (column == np.rint(column)) & (np.abs(column) < 2**53)
+    if whole.all():
+        return column.astype(np.int64)
+    numbers = column.astype(object)
+    numbers[whole], numbers[np.isnan(column)] = column[whole].astype(np.int64), None
+    return numbers
+
+
+def _by_stroke(column: Floats, starts: Indexes) -> list[Any]:
+    values = _numbers(column).tolist()
+    known = np.logical_or.reduceat(~np.isnan(column), starts[:-1]).tolist()
+    return [values[a:b] if has else None for (a, b), has in zip(pairwise(starts.tolist()), known, strict=True)]
