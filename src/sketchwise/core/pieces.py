@@ -57,8 +57,12 @@ class Arc(_Piece):
     @property
     def start_turn(self) -> float:
         """Where the arc starts on the circle that the ellipse stretches, in degrees from the first radius."""
-        x, y = _axes(self.angle) @ np.subtract(self.start, self.center) / self.radii
-        return float(np.degrees(np.arctan2(y, x)))
+        return float(self.turns_of(np.array([self.start]))[0])
+
+    def turns_of(self, points: Points) -> Floats:
+        """Return where points lie round the centre, measured as `start_turn` is."""
+        x, y = ((points - self.center) @ _axes(self.angle).T / self.radii).T
+        return np.degrees(np.arctan2(y, x))
 
     def outline(self, count: int = 48) -> Points:
         return _on_ellipse(self, self.start_turn + np.linspace(0, self.sweep, count))

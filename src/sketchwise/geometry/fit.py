@@ -1,0 +1,87 @@
+"""The line, circle, ellipse or arc that is nearest to some points, by their true distance from it."""
+
+import math
+
+import numpy as np
+
+from sketchwise.core.arrays import Floats, Points
+from sketchwise.core.pieces import Arc, Circle, Dot, Ellipse, Line, Piece, Point
+from sketchwise.geometry.least_squares import Oval, arc_through_ends, best_oval, oval_distances, principal_axes
+
+PRECISION = 1e-6  # a fit stops when a step gains less than this share of its squared error
+
+
+def fit_line(points: Points) -> Line:
+    """Return the nearest line, as long as the points reach, running the way that they do.
+
+    >>> fit_line(np.array([(0, 1), (0, -1), (8, 1), (8, -1)]))
+    Line(start=(0.0, 0.0), end=(8.0, 0.0), span=None)
+    """
+    unit, origin, size = _normalised(points)
+    angle = principal_axes(unit)[4]
+    heading = np.array([math.cos(angle), math.sin(angle)])
+    along = unit @ heading * size
+    reach = (along.min(), along.max()) if along[0] <= along[-1] else (along.max(), along.min())
+    return Line(_point(origin + reach[0] * heading), _point(origin + reach[1] * heading))
+
+
+def fit_circle(points: Points) -> Circle:
+    """Return the nearest circle. The points may be in any order, and cover any part of it.
+
+    >>> round(fit_circle(np.array([(5, 0), (4, 3), (3, 4)])).radii[0], 6)
+    5.0
+    """
+    unit, origin, size = _normalised(points)
+    return Circle(*_placed(best_oval(unit, True, 1.0, PRECISION)[0], origin, size))
+
+
+def fit_ellipse(points: Points) -> Ellipse:
+    """Return the nearest ellipse, long radius first. The points may be in any order, and cover any part of it."""
+    unit, origin, size = _normalised(points)
+    return Ellipse(*_placed(best_oval(unit, False, 1.0, PRECISION)[0], origin, size))
+
+
+def fit_arc(points: Points, *, circular: bool = True) -> Arc:
+    """Return the nearest arc that runs exactly from the first point to the last.
+
+    >>> round(fit_arc(np.array([(5, 0), (3, 4), (-5, 0)])).sweep)
+    180
+    """
+    unit, origin, size = _normalised(points)
+    oval, sweep = arc_through_ends(unit, best_oval(unit, circular, 10.0 * len(unit), PRECISION)[0])
+    return Arc(_point(points[0]), _point(points[-1]), *_placed(oval, origin, size), math.degrees(sweep))
+
+
+def distances(piece: Piece, points: Points) -> Floats:
+    """Return how far each point is from the piece.
+
+    >>> distances(Line((0, 0), (4, 0)), np.array([(2, 1), (7, 4)]))
+    array([1., 5.])
+    """
+    if isinstance(piece, Dot):
+        return np.hypot(*(points - piece.center).T)
+    if isinstance(piece, Line):
+        offsets, chord = points - piece.start, np.subtract(piece.end, piece.start)
+        shares = np.clip(offsets @ chord / (chord @ chord or 1), 0, 1)
+        return np.hypot(*(offsets - shares[:, None] * chord).T)
+    size = max(piece.radii)
+    oval = 0.0, 0.0, piece.radii[0] / size, piece.radii[1] / size, math.radians(piece.angle)
+    gaps = size * np.abs(oval_distances(np.ascontiguousarray((points - piece.center) / size, np.float64), oval))
+    if isinstance(piece, Ellipse):
+        return gaps
+    beside = (piece.turns_of(points) - piece.start_turn) * np.sign(piece.sweep) % 360 <= abs(piece.sweep)
+    return np.where(beside, gaps, np.minimum(np.hypot(*(points - piece.start).T), np.hypot(*(points - piece.end).T)))
+
+
+def _normalised(points: Points) -> tuple[Points, Floats, float]:
+    origin = points.mean(0, dtype=np.float64)
+    size = float(np.abs(points - origin).max()) or 1.0
+    return np.ascontiguousarray((points - origin) / size), origin, size
+
+
+def _placed(oval: Oval, origin: Floats, size: float) -> tuple[Point, Point, float]:
+    return _point(origin + np.multiply(oval[:2], size)), (oval[2] * size, oval[3] * size), math.degrees(oval[4]) % 180
+
+
+def _point(xy: Floats) -> Point:
+    return float(xy[0]), float(xy[1])

@@ -1,0 +1,224 @@
+"""Compiled fits that minimise the true distance from points to a line, a circle or an ellipse.
+
+Points are expected near the origin and about one unit across; `fit` sees to that for other callers.
+"""
+
+import math
+
+import numpy as np
+from numba import njit
+
+from sketchwise.core.arrays import Floats, Points
+
+Oval = tuple[float, float, float, float, float]  # centre x and y, two radii, the first radius's angle in radians
+
+# Division by zero gives inf or NaN, as in NumPy, and every comparison below is written to reject those.
+kernel = njit(cache=True, nogil=True, error_model="numpy")
+
+FLATTEST = 1e4  # the largest radius, which stands for a straight line
+TINY = 1e-12
+
+
+@kernel
+def norm(x: float, y: float) -> float:
+    """Return the length of a vector: `math.hypot` guards against overflow, and is several times as slow."""
+    return math.sqrt(x * x + y * y)
+
+
+@kernel
+def principal_axes(points: Points) -> Oval:
+    """Return the mean, the deviation along and across the best line, and that line's angle."""
+    x = y = xx = xy = yy = 0.0
+    count = len(points)
+    for i in range(count):
+        x += points[i, 0] / count
+        y += points[i, 1] / count
+    for i in range(count):
+        dx, dy = points[i, 0] - x, points[i, 1] - y
+        xx, xy, yy = xx + dx * dx, xy + dx * dy, yy + dy * dy
+    spread = norm(xx - yy, 2 * xy)
+    along, across = (xx + yy + spread) / (2 * count), max(xx + yy - spread, 0.0) / (2 * count)
+    return x, y, math.sqrt(along) + TINY, math.sqrt(across) + TINY, math.atan2(2 * xy, xx - yy) / 2
+
+
+@kernel
+def nearest_on_ellipse(x: float, y: float, a: float, b: float) -> tuple[float, float, float, float, float]:
+    """Return the signed distance to an upright ellipse, the cosine and sine of the nearest turn, and the normal there.
+
+    Each step treats the ellipse as its osculating circle, which converges for thin ones too.
+    """
+    if a == b:
+        reach = norm(x, y) + TINY
+        return reach - a, x / reach, y / reach, x / reach, y / reach
+    cos = sin = math.sqrt(0.5)
+    focus = a * a - b * b
+    for _ in range(3):
+        hub_x, hub_y = focus * cos * cos * cos / a, -focus * sin * sin * sin / b
+        dx, dy = abs(x) - hub_x, abs(y) - hub_y
+        ratio = math.sqrt(((a * cos - hub_x) ** 2 + (b * sin - hub_y) ** 2) / (dx * dx + dy * dy + TINY * TINY))
+        cos, sin = min(max((hub_x + dx * ratio) / a, TINY), 1.0), min(max((hub_y + dy * ratio) / b, TINY), 1.0)
+        shrink = 1 / norm(cos, sin)
+        cos, sin = cos * shrink, sin * shrink
+    cos, sin = math.copysign(cos, x), math.copysign(sin, y)
+    shrink = 1 / norm(b * cos, a * sin)
+    nx, ny = b * cos * shrink, a * sin * shrink
+    return (x - a * cos) * nx + (y - b * sin) * ny, cos, sin, nx, ny
+
+
+@kernel
+def oval_distances(points: Points, oval: Oval) -> Floats:
+    """Return each point's distance from the ellipse, negative inside."""
+    cos, sin = math.cos(oval[4]), math.sin(oval[4])
+    distances = np.empty(len(points))
+    for i in range(len(points)):
+        dx, dy = points[i, 0] - oval[0], points[i, 1] - oval[1]
+        distances[i] = nearest_on_ellipse(dx * cos + dy * sin, dy * cos - dx * sin, oval[2], oval[3])[0]
+    return distances
+
+
+@kernel
+def _accumulate(system: Floats, row: tuple[float, float, float, float, float, float], weight: float) -> None:
+    for i in range(5):
+        for j in range(6):
+            system[i, j] += weight * row[i] * row[j]
+
+
+@kernel
+def _solve(system: Floats, damping: float, ridge: float) -> Oval:
+    """Solve 5x6 normal equations, with the diagonal raised by a share and the last two unknowns held by `ridge`."""
+    work = np.empty((5, 6))
+    for i in range(5):
+        for j in range(6):
+            work[i, j] = system[i, j]
+        work[i, i] += damping * system[i, i] + TINY + (ridge if i > 2 else 0.0)
+    for i in range(5):
+        for k in range(5):
+            if k != i:
+                factor = work[k, i] / work[i, i]
+                for j in range(i, 6):
+                    work[k, j] -= factor * work[i, j]
+    for i in range(5):
+        work[i, 5] /= work[i, i]
+    return work[0, 5], work[1, 5], work[2, 5], work[3, 5], work[4, 5]
+
+
+@kernel
+def _linearise(points: Points, oval: Oval, circular: bool, end_weight: float, system: Floats) -> float:
+    """Fill in the normal equations for centre, both radii, their difference and angle; return the squared error."""
+    x, y, a, b, angle = oval
+    cos, sin = math.cos(angle), math.sin(angle)
+    system.fill(0.0)
+    error, free = 0.0, 0.0 if circular else 1.0
+    for i in range(len(points)):
+        dx, dy = points[i, 0] - x, points[i, 1] - y
+        gap, c, s, nx, ny = nearest_on_ellipse(dx * cos + dy * sin, dy * cos - dx * sin, a, b)
+        weight = end_weight if i == 0 or i == len(points) - 1 else 1.0
+        stretch, spin = free * (nx * c - ny * s), free * (ny * a * c - nx * b * s)
+        _accumulate(system, (nx * cos - ny * sin, nx * sin + ny * cos, nx * c + ny * s, stretch, spin, gap), weight)
+        error += weight * gap * gap
+    return error
+
+
+@kernel
+def _circle_guess(points: Points) -> Oval:
+    """Taubin's algebraic circle, which unlike the plain one is not drawn toward small radii on a short arc."""
+    x, y, along, across, angle = principal_axes(points)
+    cos, sin = math.cos(angle), math.sin(angle)
+    uu, vv = along * along, across * across
+    uz = vz = zz = 0.0
+    for i in range(len(points)):
+        dx, dy = points[i, 0] - x, points[i, 1] - y
+        z = dx * dx + dy * dy - uu - vv
+        uz += (dx * cos + dy * sin) * z / len(points)
+        vz += (dy * cos - dx * sin) * z / len(points)
+        zz += z * z / len(points)
+    low, high = 0.0, vv  # the smallest eigenvalue lies between these
+    for _ in range(30):
+        root = (low + high) / 2
+        if zz - 4 * (uu + vv) * root > uz * uz / (uu - root) + vz * vz / (vv - root):
+            low = root
+        else:
+            high = root
+    u, v = uz / (uu - low) / 2, vz / (vv - low) / 2
+    if not abs(v) < FLATTEST or (across < along / FLATTEST and abs(v) < along):
+        u, v = 0.0, math.copysign(FLATTEST, vz)
+    radius = math.sqrt(u * u + v * v + uu + vv)
+    return x + u * cos - v * sin, y + u * sin + v * cos, radius, radius, 0.0
+
+
+@kernel
+def _ellipse_guess(points: Points, system: Floats) -> Oval:
+    """An algebraic conic, fitted where the points are as wide as long, and pulled toward a circle until it closes."""
+    x, y, along, across, angle = principal_axes(points)
+    across = max(across, along / FLATTEST)
+    cos, sin = math.cos(angle), math.sin(angle)
+    system.fill(0.0)
+    for i in range(len(points)):
+        dx, dy = points[i, 0] - x, points[i, 1] - y
+        u, v = (dx * cos + dy * sin) / along, (dy * cos - dx * sin) / across
+        _accumulate(system, (2 * u, 2 * v, 1.0, v * v - u * u, -2 * u * v, u * u + v * v), 1 / len(points))
+    d = e = f = p = q = 0.0
+    for ridge in (0.0, 0.01, 0.03, 0.1, 0.3, 1.0, 1e6):
+        d, e, f, p, q = _solve(system, 0.0, ridge)  # (1 + p) u² + 2q uv + (1 - p) v² = 2d u + 2e v + f
+        if p * p + q * q < 0.95:
+            break
+    u, v = ((1 - p) * d - q * e) / (1 - p * p - q * q), ((1 + p) * e - q * d) / (1 - p * p - q * q)
+    level = max(f + d * u + e * v, TINY)
+    uu, uv, vv = (1 + p) / (along * along), q / (along * across), (1 - p) / (across * across)
+    steep = (uu + vv + norm(uu - vv, 2 * uv)) / 2
+    gentle = (uu * vv - uv * uv) / steep
+    u, v, tilt = u * along, v * across, angle + math.atan2(-2 * uv, vv - uu) / 2
+    return x + u * cos - v * sin, y + u * sin + v * cos, math.sqrt(level / gentle), math.sqrt(level / steep), tilt
+
+
+@kernel
+def best_oval(points: Points, circular: bool, end_weight: float, precision: float) -> tuple[Oval, float]:
+    """Return the nearest circle or ellipse, long radius first, and the root of the mean squared distance.
+
+    Levenberg-Marquardt from an algebraic start, until a step gains less than the share `precision`. The first and the
+    last point count `end_weight` times.
+    """
+    system, next_system = np.empty((5, 6)), np.empty((5, 6))
+    oval = _circle_guess(points) if circular else _ellipse_guess(points, system)
+    error, damping = _linearise(points, oval, circular, end_weight, system), 1e-7
+    for _ in range(40):
+        dx, dy, grow, stretch, spin = _solve(system, damping, 0.0)
+        trial = oval[0] + dx, oval[1] + dy, oval[2] + grow + stretch, oval[3] + grow - stretch, oval[4] + spin
+        trial_error = math.inf
+        if TINY < trial[2] < 2 * FLATTEST and TINY < trial[3] < 2 * FLATTEST:
+            trial_error = _linearise(points, trial, circular, end_weight, next_system)
+        settled = abs(error - trial_error) <= precision * error + TINY * TINY
+        if trial_error < error:
+            oval, error, damping = trial, trial_error, damping / 5
+            system, next_system = next_system, system
+        else:
+            damping *= 20
+        if settled or damping > 1e4:
+            break
+    if oval[2] < oval[3]:
+        oval = oval[0], oval[1], oval[3], oval[2], oval[4] + math.pi / 2
+    return oval, math.sqrt(error / len(points))
+
+
+@kernel
+def arc_through_ends(points: Points, oval: Oval) -> tuple[Oval, float]:
+    """Move and scale the oval the least that puts the first and last point on it; return it and the sweep between."""
+    x, y, a, b, angle = oval
+    cos, sin = math.cos(angle), math.sin(angle)
+    u0 = v0 = u = v = turned = 0.0
+    for i in range(len(points)):  # in the space where the oval is the unit circle
+        dx, dy = points[i, 0] - x, points[i, 1] - y
+        next_u, next_v = (dx * cos + dy * sin) / a, (dy * cos - dx * sin) / b
+        if i == 0:
+            u0, v0 = next_u, next_v
+        else:
+            turned += math.atan2(u * next_v - v * next_u, u * next_u + v * next_v)
+        u, v = next_u, next_v
+    du, dv = u - u0, v - v0
+    slide = ((u + u0) * du + (v + v0) * dv) / (2 * (du * du + dv * dv) + TINY * TINY)
+    hub_u, hub_v = slide * du, slide * dv
+    u0, v0, u, v = u0 - hub_u, v0 - hub_v, u - hub_u, v - hub_v
+    scale, sweep = norm(u, v) + TINY, math.atan2(u0 * v - v0 * u, u0 * u + v0 * v)
+    sweep += math.tau * np.rint((turned - sweep) / math.tau)
+    x, y = x + a * hub_u * cos - b * hub_v * sin, y + a * hub_u * sin + b * hub_v * cos
+    return (x, y, a * scale, b * scale, angle), sweep

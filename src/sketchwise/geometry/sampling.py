@@ -1,0 +1,174 @@
+"""Strokes brought to one size and direction, and sampled evenly: what every segmentation method starts from."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from sketchwise.core.arrays import Flags, Floats, Indexes, Points, starts_of
+from sketchwise.core.ink import Ink
+from sketchwise.geometry.least_squares import kernel, norm
+
+STEP_MULTIPLE = 32  # a stroke's count of steps is a multiple of this, which suits vector instructions
+MOST_STEPS = 1 << 19  # in one stroke, so that a vast scribble needs bounded memory
+
+
+class Density(NamedTuple):
+    """How finely to sample. A stroke's size is twice the distance from its mean to its farthest point."""
+
+    least_steps: float = 128.0
+    steps_per_size: float = 22.0  # of the stroke's length
+    steps_per_bend: float = 13.0  # for each sharp bend that stands out from the noise
+    dot_share: float = 0.02  # a stroke smaller than this share of its sketch's mean stroke is a dot
+
+
+@dataclass(frozen=True)
+class Samples:
+    """Evenly spaced points along each stroke. A dot has one."""
+
+    points: Points  # about the stroke's `origins`, in units of its `sizes`
+    starts: Indexes  # stroke i is points[starts[i] : starts[i + 1]]
+    sources: Indexes  # for each sample, the nearest of the stroke's own points
+    origins: Points
+    sizes: Floats
+    backward: Flags  # whether the samples run against the pen
+
+
+def sample(ink: Ink, density: Density) -> Samples:
+    """Sample every stroke. A stroke and its moved, scaled, turned or reversed copy give the same figure."""
+    count = ink.stroke_count
+    origins, sizes, backward = np.empty((count, 2)), np.empty(count), np.empty(count, bool)
+    unit = np.empty_like(ink.points, order="C")
+    starts = ink.stroke_starts.copy()  # writable whatever its source, so that each kernel is compiled only once
+    _normalise(ink.points.copy(), starts, unit, origins, sizes, backward)
+
+    strokes_each = np.diff(ink.sketch_starts)
+    sketch_of = np.repeat(np.arange(len(ink)), strokes_each)
+    speck = density.dot_share * np.bincount(sketch_of, sizes)[sketch_of] / strokes_each[sketch_of]
+    if ink.widths is not None:
+        speck = np.fmax(speck, ink.widths / 2)
+    kept, sources = np.zeros(count, np.int64), np.zeros(len(unit), np.int64)
+    steps = _plan(unit, starts, sizes > speck, density, kept, sources)
+
+    sample_starts = starts_of(steps + 1)
+    points, nearest = np.zeros((sample_starts[-1], 2)), np.zeros(sample_starts[-1], np.int64)
+    _resample(unit, starts, kept, sources, backward, sample_starts, points, nearest)
+    return Samples(points, sample_starts, nearest, origins, sizes, backward)
+
+
+@kernel
+def _normalise(points: Points, starts: Indexes, unit: Points, origins: Points, sizes: Floats, backward: Flags) -> None:
+    for stroke in range(len(sizes)):
+        first, last = starts[stroke], starts[stroke + 1] - 1
+        count = last - first + 1
+        x = y = reach = 0.0
+        for i in range(first, last + 1):
+            dx, dy = points[i, 0] - points[first, 0], points[i, 1] - points[first, 1]
+            x, y, reach = x + dx, y + dy, max(reach, max(abs(dx), abs(dy)))
+        x, y = points[first, 0] + x / count, points[first, 1] + y / count
+        origins[stroke, 0], origins[stroke, 1], sizes[stroke], backward[stroke] = x, y, 0.0, False
+        if reach <= 1e-13 * max(abs(x), abs(y)) + 1e-290:  # nothing but rounding
+            continue
+        farthest = lean = 0.0
+        for i in range(first, last + 1):
+            squared = ((points[i, 0] - x) / reach) ** 2 + ((points[i, 1] - y) / reach) ** 2
+            farthest, lean = max(farthest, squared), lean + squared * (2 * i - first - last)
+        # Reversing a stroke changes the sign of `lean`, so a stroke and its reverse are both read from the same end.
+        sizes[stroke], backward[stroke] = 2 * reach * math.sqrt(farthest), lean > 1e-9 * count * count
+        for i in range(first, last + 1):
+            to = first + last - i if backward[stroke] else i
+            unit[to, 0], unit[to, 1] = (points[i, 0] - x) / sizes[stroke], (points[i, 1] - y) / sizes[stroke]
+
+
+@kernel
+def _thin(points: Points, radius: float, thinned: Points, sources: Indexes) -> int:
+    """Replace each run of points within `radius` of its first by their mean, keeping both ends. Works in place."""
+    thinned[0, 0], thinned[0, 1], sources[0] = points[0, 0], points[0, 1], 0
+    kept, at, last = 1, 1, len(points) - 1
+    while at < last:
+        x, y, first = points[at, 0], points[at, 1], at
+        sum_x = sum_y = 0.0
+        while at < last and (points[at, 0] - x) ** 2 + (points[at, 1] - y) ** 2 <= radius * radius:
+            sum_x, sum_y, at = sum_x + points[at, 0], sum_y + points[at, 1], at + 1
+        x, y = sum_x / (at - first), sum_y / (at - first)
+        if (x - thinned[kept - 1, 0]) ** 2 + (y - thinned[kept - 1, 1]) ** 2 > radius * radius / 4:
+            thinned[kept, 0], thinned[kept, 1], sources[kept] = x, y, (first + at) // 2
+            kept += 1
+    thinned[kept, 0], thinned[kept, 1], sources[kept] = points[last, 0], points[last, 1], last
+    return kept + 1
+
+
+@kernel
+def _roughness(points: Points) -> tuple[float, float, float, float]:
+    """Return the length, the mean distance of a point from its neighbours' chord, the bends and the clear corners.
+
+    A bend counts from 0 at a turn of 20 degrees to 1 at 60. A clear corner turns 25, between legs of 1/70 of the size.
+    """
+    ux, uy = points[1, 0] - points[0, 0], points[1, 1] - points[0, 1]
+    length = before = norm(ux, uy)
+    jitter = bends = corners = 0.0
+    for i in range(2, len(points)):
+        vx, vy = points[i, 0] - points[i - 1, 0], points[i, 1] - points[i - 1, 1]
+        after = norm(vx, vy)
+        if before * after > 0:
+            cos = (ux * vx + uy * vy) / (before * after)
+            jitter += abs(ux * vy - uy * vx) / (before + after)
+            bends += min(max((0.94 - cos) / 0.44, 0.0), 1.0)
+            corners += cos < 0.9 and min(before, after) > 1 / 70.1
+        ux, uy, before, length = vx, vy, after, length + after
+    return length, jitter / len(points), bends, corners
+
+
+@kernel
+def _plan(unit: Points, starts: Indexes, drawn: Flags, density: Density, kept: Indexes, sources: Indexes) -> Indexes:
+    """Average the jitter out of each stroke, in place, and return how many steps it needs."""
+    steps = np.zeros(len(drawn), np.int64)
+    coarse, unused = np.empty((len(unit), 2)), np.empty(len(unit), np.int64)
+    for stroke in range(len(drawn)):
+        if not drawn[stroke]:
+            continue
+        points = unit[starts[stroke] : starts[stroke + 1]]
+        count = _thin(points, 1e-9, coarse, unused)
+        _, jitter, most_bends, corners = _roughness(coarse[:count])
+        if corners < 0.8 * (count - 2):  # else it is a polyline given by its vertices alone, and all of them count
+            most_bends = 0.0
+        jitter = min(jitter, 0.0121)
+        # Bends are counted at every scale above the jitter, since a fine zigzag looks straight from afar.
+        radius = max(6 * jitter, 0.00093)
+        while radius < 0.1:
+            count = _thin(coarse[:count], radius, coarse, unused)
+            most_bends = max(most_bends, _roughness(coarse[:count])[2])
+            radius *= 2
+        crowded = len(points) > 300  # then noise can be far larger than the spacing, and needs a wider mean
+        radius = min(jitter * (6 if crowded else 2), 0.0213 if crowded else 0.0093)
+        kept[stroke] = _thin(points, max(radius, 1e-9), points, sources[starts[stroke] :])
+        length = _roughness(points[: kept[stroke]])[0]
+        wanted = max(density.least_steps, max(density.steps_per_size * length, density.steps_per_bend * most_bends))
+        steps[stroke] = min(math.ceil(wanted / STEP_MULTIPLE - 1e-6) * STEP_MULTIPLE, MOST_STEPS)
+    return steps
+
+
+@kernel
+def _resample(
+    unit: Points, starts: Indexes, kept: Indexes, sources: Indexes, backward: Flags,
+    sample_starts: Indexes, points: Points, nearest: Indexes,
+) -> None:  # fmt: skip
+    along = np.empty(len(unit))
+    for stroke in range(len(kept)):
+        if kept[stroke] == 0:
+            continue
+        at, last = starts[stroke], starts[stroke] + kept[stroke] - 1
+        along[at] = 0.0
+        for i in range(at, last):
+            along[i + 1] = along[i] + norm(unit[i + 1, 0] - unit[i, 0], unit[i + 1, 1] - unit[i, 1])
+        first, steps = sample_starts[stroke], sample_starts[stroke + 1] - sample_starts[stroke] - 1
+        for step in range(steps + 1):
+            goal = along[last] * step / steps
+            while at < last - 1 and along[at + 1] <= goal:
+                at += 1
+            share = min((goal - along[at]) / (along[at + 1] - along[at] + 1e-300), 1.0) if step < steps else 1.0
+            for axis in range(2):
+                points[first + step, axis] = unit[at, axis] + share * (unit[at + 1, axis] - unit[at, axis])
+            source = int(sources[at] + share * (sources[at + 1] - sources[at]) + 0.5 + 1e-6)
+            nearest[first + step] = sources[last] - source if backward[stroke] else source
