@@ -46,12 +46,13 @@ class Arrow(Shape):
     tip: Point
     shaft_count: int  # how many of the pieces are the shaft
     head: Literal["open", "closed", "half"] = "open"
+    double: bool = False  # whether the tail has a head too, whose lines come last
     source: int | None = None  # the shape at the tail, as an index into the page's shapes
     target: int | None = None  # the shape at the tip
 
     def to_json(self) -> dict[str, Any]:
         ends = {"tail": list(self.tail), "tip": list(self.tip), "from": self.source, "to": self.target}
-        return super().to_json() | ends | {"head": self.head}
+        return super().to_json() | ends | {"head": self.head, "double": self.double}
 
 
 @dataclass(frozen=True)
