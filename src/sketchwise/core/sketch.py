@@ -14,16 +14,23 @@ from sketchwise.core.arrays import Floats, Pixels, Points
 from sketchwise.core.checking import PerPoint, checked_ink
 from sketchwise.core.errors import InputError
 from sketchwise.core.ink import NO_INK, Ink
+from sketchwise.core.sparse import SparseRaster
 
 
 @dataclass(frozen=True, eq=False)
 class Picture:
     """The ink found in a picture, in the coordinates that its strokes will have."""
 
-    raster: Pixels  # (height, width): 0 is paper, 255 is ink
+    pixels: SparseRaster
     trace: Callable[[], Ink]  # gives the centrelines: one sketch, of at least one stroke
     homography: Floats | None = None  # 3x3, from a straightened sheet back to the photo
     pixel_size: float = 1.0  # the side of a raster pixel in those coordinates; a large photo is kept smaller
+    ruling: SparseRaster | None = None  # the printed lines of ruled or squared paper, on the raster's pixels
+
+    @property
+    def raster(self) -> Pixels:
+        """(height, width): 0 is paper, 255 is ink."""
+        return self.pixels.dense()
 
     @cached_property
     def ink(self) -> Ink:

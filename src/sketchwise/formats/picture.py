@@ -1,0 +1,88 @@
+"""Pictures as phones, scanners and paint programs save them. The content decides the format, not the suffix."""
+
+import io
+import struct
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from sketchwise.core.errors import InputError, LimitError, SketchwiseError, UsageError, needs_extra
+from sketchwise.core.limits import MAX_PIXELS
+from sketchwise.core.sketch import Sketch
+from sketchwise.formats.pages import read_pages
+from sketchwise.formats.sources import Source
+from sketchwise.imaging.decoding import decode
+from sketchwise.imaging.pictures import sketch_of_decoded
+
+MM_PER_INCH = 25.4
+LEAST_SCAN_DPI = 100
+SCREEN_DPIS = (120, 144, 168, 192, 216, 288)  # 72 or 96, times a display's scale factor
+
+_DECODERS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "AVIF")  # some of Pillow's others start programs
+_HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
+_CAMERA_TAGS = (ExifTags.Base.ExposureTime, ExifTags.Base.FNumber, ExifTags.Base.FocalLength)
+
+# The limit on pixels is ours, and is lower than the size at which Pillow warns.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning, module="PIL")
+
+
+def read(source: Source) -> Iterator[Sketch]:
+    """Yield one sketch, or one for each page of a TIFF."""
+    with _decoding():
+        image = _opened(source.read_bytes())
+        # Other formats' further frames are an animation, a preview or a depth map.
+        count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+
+    def page(index: int) -> Sketch:
+        with _decoding():
+            if count > 1:
+                image.seek(index)
+            decoded = decode(image, may_draft=True)
+            mm_per_pixel = _mm_per_pixel(image)
+        return sketch_of_decoded(decoded, mm_per_pixel)
+
+    with image:
+        yield from read_pages(source, count, page)
+
+
+def _opened(content: bytes) -> Image.Image:
+    if content[4:8] != b"ftyp" or content[8:12] not in _HEIF_BRANDS:
+        return Image.open(io.BytesIO(content), formats=_DECODERS)
+    try:
+        with needs_extra("heic", "reading HEIC"):
+            from pillow_heif import HeifImageFile
+    except UsageError as missing:  # the other files of a folder still get their answers
+        raise InputError(str(missing)) from missing
+    image: Image.Image = HeifImageFile(io.BytesIO(content))
+    return image
+
+
+@contextmanager
+def _decoding() -> Iterator[None]:
+    """Turn the many ways in which a decoder fails into `InputError`."""
+    try:
+        yield
+    except SketchwiseError:
+        raise
+    except Image.DecompressionBombError as fault:
+        raise LimitError(f"the picture is past the limit of {MAX_PIXELS // 10**6} megapixels") from fault
+    except UnidentifiedImageError as fault:
+        raise InputError("not a picture, or damaged at its start") from fault
+    except (ValueError, SyntaxError, EOFError, TypeError, LookupError, RuntimeError, struct.error) as fault:
+        raise InputError(f"damaged picture: {fault}") from fault
+    except OSError as fault:
+        if fault.errno:  # the file could not be read at all
+            raise
+        raise InputError(f"damaged picture: {fault}") from fault
+
+
+def _mm_per_pixel(image: Image.Image) -> float | None:
+    """Return a scan's scale. Cameras and screenshots state a dpi too, but theirs says nothing about the drawing."""
+    across, down = (float(dpi) for dpi in image.info.get("dpi", (0, 0)))
+    if not LEAST_SCAN_DPI - 0.5 <= across < 1e5 or not abs(across - down) <= 0.01 * across:
+        return None
+    if round(across) in SCREEN_DPIS or any(tag in image.getexif().get_ifd(ExifTags.IFD.Exif) for tag in _CAMERA_TAGS):
+        return None
+    return MM_PER_INCH / across
