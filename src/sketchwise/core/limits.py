@@ -7,5 +7,6 @@ MAX_NESTING = 200  # levels of JSON, XML or groups
 MAX_JSON_VALUES = 40_000_000  # in one JSON file or row, counted by its commas and opening brackets
 MAX_XML_ELEMENTS = 1_000_000  # in one XML file
 MAX_ENTITY_LENGTH = 4096  # characters that one XML entity stands for
+MAX_CHANNELS = 64  # values in one point of InkML
 MAX_ROW_BYTES = 256 << 20  # one line of ndjson
 MAX_UNPACKED_BYTES = 1 << 30  # one file that has to be held whole, after decompression

@@ -72,7 +72,8 @@ def _corners_of(points: Points, stroke_starts: Indexes, tolerance: float, longes
             for i in range(first + 1, last):
                 x, y = points[i, 0] - points[first, 0], points[i, 1] - points[first, 1]
                 along = min(max((x * dx + y * dy) * inverse, 0.0), 1.0)
-                if (squared := (x - along * dx) ** 2 + (y - along * dy) ** 2) > most:
+                squared = (x - along * dx) ** 2 + (y - along * dy) ** 2
+                if squared > most:
                     farthest, most = i, squared
             kept[farthest] = True
             if farthest == first:

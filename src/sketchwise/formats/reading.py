@@ -1,5 +1,6 @@
 """`read` and `stream`: any file, folder or archive as sketches."""
 
+import math
 from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
@@ -105,4 +106,4 @@ def _gathered(found: Iterable[Sketch | Sketches]) -> Iterator[Sketches]:
 
 
 def _picture_bytes(info: Info) -> int:
-    return 4 * info.picture.raster.size if info.picture else 0  # its colours are kept too, for tracing
+    return 4 * math.prod(info.picture.pixels.shape) if info.picture else 0  # at most, with what tracing needs

@@ -13,7 +13,7 @@ from sketchwise.core.sketches import Sketches
 from sketchwise.formats.json_tree import parse_json
 
 STYLE_KEYS = frozenset({"colors", "widths", "pressures", "mm_per_unit", "ordered"})
-_OWN_KEYS = STYLE_KEYS | {"key_id", "word", "drawing"}
+OWN_KEYS = STYLE_KEYS | {"key_id", "word", "drawing"}
 
 
 def parse_row(row: bytes | dict[str, Any]) -> Sketch:
@@ -45,7 +45,7 @@ def parse_row(row: bytes | dict[str, Any]) -> Sketch:
         label=as_name(row.get("word"), "word"),
         mm_per_unit=row.get("mm_per_unit"),
         ordered=row.get("ordered") is not False,
-        fields={key: value for key, value in row.items() if key not in _OWN_KEYS},
+        fields={key: value for key, value in row.items() if key not in OWN_KEYS},
     )
 
 
@@ -75,7 +75,7 @@ def rows_of(sketches: Sketches) -> Iterator[dict[str, Any]]:
     if ink.colors is not None:
         styles["colors"] = ink.colors.tolist()
     if ink.widths is not None:
-        styles["widths"] = _numbers(ink.widths).tolist()
+        styles["widths"] = spelled(ink.widths).tolist()
     if ink.pressures is not None:
         styles["pressures"] = _by_stroke(ink.pressures, starts)
     for info, (first, last) in zip(sketches.infos, pairwise(ink.sketch_starts.tolist()), strict=True):
@@ -94,7 +94,7 @@ def rows_of(sketches: Sketches) -> Iterator[dict[str, Any]]:
 
 def fields_of(info: Info) -> dict[str, Any]:
     """Return what is stored beside a sketch's strokes, id, label and size."""
-    if clash := _OWN_KEYS.intersection(info.fields):
+    if clash := OWN_KEYS.intersection(info.fields):
         raise InputError(
             f"{info.id or 'a sketch'} has a field called {min(clash)!r}, which rows keep for their own use"
         )
@@ -118,7 +118,7 @@ def _points_of(stroke: list[list[Any]], index: int) -> Floats:
         raise InputError(f"stroke {index} holds something other than numbers") from None
 
 
-def _numbers(column: Floats) -> np.ndarray:
+def spelled(column: Floats) -> np.ndarray:
     """Spell whole numbers without a point, as Quick, Draw! does, and what is missing as None."""
     whole = (column == np.rint(column)) & (np.abs(column) < 2**53)
     if whole.all():
@@ -129,6 +129,6 @@ def _numbers(column: Floats) -> np.ndarray:
 
 
 def _by_stroke(column: Floats, starts: Indexes) -> list[Any]:
-    values = _numbers(column).tolist()
+    values = spelled(column).tolist()
     known = np.logical_or.reduceat(~np.isnan(column), starts[:-1]).tolist()
     return [values[a:b] if has else None for (a, b), has in zip(pairwise(starts.tolist()), known, strict=True)]

@@ -1,0 +1,143 @@
+"""`.json`: a Quick, Draw! row or a list of them, or strokes as drawing programs usually dump them.
+
+Strokes stand bare or under "strokes". A stroke is a list of points, an object with "points", or an object with lists
+"x" and "y". A point is [x, y], [x, y, time], or an object with "x" and "y".
+"""
+
+from collections.abc import Iterable, Iterator
+from importlib import import_module
+from typing import IO, Any
+
+from sketchwise.core.errors import InputError
+from sketchwise.core.sketch import Sketch
+from sketchwise.core.sketches import Sketches
+from sketchwise.formats import ndjson
+from sketchwise.formats.json_tree import ENCODER, parse_json
+from sketchwise.formats.rows import rows_of
+from sketchwise.formats.sources import OtherContentError, Source
+
+_TIME, _PRESSURE = ("t", "time", "timestamp"), ("pressure", "p", "force")
+_COLOR, _WIDTH = ("color", "penColor", "brushColor", "strokeColor"), ("width", "strokeWidth", "size")
+
+
+def read(source: Source) -> Iterator[Sketch | Sketches]:
+    content = source.read_bytes()
+    if _has_rows_a_line(content):
+        yield from ndjson.read(source)
+        return
+    document = parse_json(content)
+    if isinstance(document, dict) and (module := _whiteboard_of(document)):
+        yield from import_module(f"sketchwise.formats.{module}").read(source)
+        return
+    rows = document if isinstance(document, list) and any(map(_is_row, document)) else [document]
+    if not any(map(_is_row, rows)):
+        rows = [_bare_row(document)]
+    for number, row in enumerate(rows, 1):
+        place = source.id_of(number, len(rows))
+        try:
+            yield ndjson.sketch_of(_as_quickdraw(row), source, place)
+        except InputError as fault:
+            yield source.failed(fault, place)
+
+
+def write(batches: Iterable[Sketches], file: IO[bytes]) -> None:
+    before = b"[\n"
+    for batch in batches:
+        file.write(before + b",\n".join(map(ENCODER.encode, rows_of(batch))))
+        before = b",\n"
+    file.write(b"\n]\n")
+
+
+def _has_rows_a_line(content: bytes) -> bool:
+    first, _, rest = content[: 1 << 20].strip().partition(b"\n")
+    return b'"drawing"' in first and first.rstrip().endswith(b"}") and rest.lstrip().startswith(b"{")
+
+
+def _whiteboard_of(document: dict[str, Any]) -> str | None:
+    if str(document.get("type")).startswith("excalidraw"):
+        return "excalidraw"
+    return "tldraw" if "tldrawFileFormatVersion" in document else None
+
+
+def _is_row(value: Any) -> bool:
+    return isinstance(value, dict) and any(isinstance(value.get(key), list) for key in ("drawing", "strokes"))
+
+
+def _is_point(value: Any) -> bool:
+    if isinstance(value, dict):
+        return type(value.get("x")) in (int, float) and "y" in value
+    return isinstance(value, list) and len(value) in (2, 3) and type(value[0]) in (int, float)
+
+
+def _is_stroke(value: Any) -> bool:
+    if isinstance(value, dict):
+        return isinstance(value.get("points", value.get("x")), list)
+    return isinstance(value, list) and bool(value) and all(map(_is_point, value))
+
+
+def _is_columns(value: Any) -> bool:
+    """Whether a stroke could be Quick, Draw!'s [xs, ys] or [xs, ys, times]."""
+    return (
+        isinstance(value, list)
+        and len(value) in (2, 3)
+        and all(isinstance(run, list) and run and len(run) == len(value[0]) for run in value)
+        and type(value[0][0]) in (int, float)
+    )
+
+
+def _bare_row(document: Any) -> dict[str, Any]:
+    if isinstance(document, list) and document:
+        as_points, as_columns = any(map(_is_stroke, document)), all(map(_is_columns, document))
+        if as_columns and all(map(_is_stroke, document)):
+            raise InputError('its strokes could be points or [xs, ys]: wrap them in {"strokes": …} or {"drawing": …}')
+        if as_points or as_columns:
+            return {"drawing" if as_columns else "strokes": document}
+    if _is_stroke(document):
+        return {"strokes": [document]}
+    raise OtherContentError('its JSON holds no strokes: expected "drawing", "strokes" or a list of strokes')
+
+
+def _as_quickdraw(row: Any) -> dict[str, Any]:
+    if not _is_row(row):
+        raise InputError('expected an object with "drawing" or "strokes"')
+    if isinstance(row.get("drawing"), list):
+        return row
+    row = dict(row)
+    for key, other in ("key_id", "id"), ("word", "label"):
+        if key not in row and other in row:
+            row[key] = row.pop(other)
+    given = row.pop("strokes")
+    if all(map(_is_columns, given)) and not all(map(_is_stroke, given)):
+        return row | {"drawing": given}
+    strokes = [_stroke_of(stroke, index) for index, stroke in enumerate(given)]
+    return (
+        {key: [stroke[key] for stroke in strokes] for key in ("colors", "widths", "pressures")}
+        | row
+        | {"drawing": [stroke["drawing"] for stroke in strokes]}
+    )
+
+
+def _stroke_of(stroke: Any, index: int) -> dict[str, Any]:
+    style = stroke if isinstance(stroke, dict) else {}
+    points = style.get("points") if style else stroke
+    if points is None and "x" in style:
+        x, y, times, pressures = style["x"], style.get("y"), _first(style, _TIME), _first(style, _PRESSURE)
+    elif isinstance(points, list) and all(map(_is_point, points)):
+        points = [point if isinstance(point, dict) else dict(zip("xyt", point, strict=False)) for point in points]
+        x, y, times, pressures = ([_first(point, keys) for point in points] for keys in ("x", "y", _TIME, _PRESSURE))
+    else:
+        raise InputError(f'stroke {index} should be a list of points, each [x, y] or {{"x": …, "y": …}}')
+    return {
+        "drawing": [x, y, times] if _known(times) else [x, y],
+        "pressures": pressures if _known(pressures) else None,
+        "colors": _first(style, _COLOR),
+        "widths": _first(style, _WIDTH),
+    }
+
+
+def _first(values: dict[str, Any], keys: Iterable[str]) -> Any:
+    return next((values[key] for key in keys if key in values), None)
+
+
+def _known(column: Any) -> bool:
+    return isinstance(column, list) and column.count(None) < len(column)

@@ -1,0 +1,134 @@
+"""sketch-rnn's `.npz` files: the arrays `train`, `valid` and `test`, each a list of sketches.
+
+A sketch is rows of (dx, dy, whether the pen lifts after this point). Ids and labels, which the format lacks, are
+written beside each split as `train_ids` and `train_labels`.
+"""
+
+import io
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sketchwise.core.arrays import starts_of
+from sketchwise.core.errors import InputError, LimitError, NoInkError
+from sketchwise.core.ink import Ink
+from sketchwise.core.limits import MAX_COORDINATE, MAX_POINTS
+from sketchwise.core.sketch import Info
+from sketchwise.core.sketches import Sketches
+from sketchwise.formats.archives import open_archive, open_member
+from sketchwise.formats.npy import Header, read_array, read_header, read_ragged
+from sketchwise.formats.sources import OtherContentError, Source, check_unpacked
+
+SPLITS = ("train", "valid", "test")
+BATCH_SIZE = 1024
+Moves = NDArray[Any]  # (points, 3)
+
+
+def read(source: Source) -> Iterator[Sketches]:
+    count = 0
+    with source.open_seekable() as packed, open_archive(packed) as archive:
+        members = {member.filename.removesuffix(".npy"): member for member in archive.infolist()}
+        for split in [*(name for name in SPLITS if name in members), *(name for name in members if name not in SPLITS)]:
+            with open_member(archive, members[split]) as file:
+                if not holds_strokes(header := read_header(file)):
+                    continue
+                check_unpacked(members[split].file_size)
+                sketches = read_moves(file, header)
+            ids, labels = (_texts(archive, members.get(f"{split}_{name}"), len(sketches)) for name in ("ids", "labels"))
+            yield from batches_of(sketches, source, count, {"split": split} if split in SPLITS else {}, ids, labels)
+            count += len(sketches)
+    if not count:
+        raise OtherContentError("it holds no arrays of sketch-rnn strokes")
+
+
+def write(batches: Iterable[Sketches], file: IO[bytes]) -> None:
+    splits: dict[str, list[tuple[Moves, str, str]]] = {split: [] for split in SPLITS}
+    for batch in batches:
+        for moves, info in zip(_moves_of(batch.ink), batch.infos, strict=True):
+            split = info.fields.get("split")
+            splits[split if split in SPLITS else "train"].append((moves, info.id or "", info.label or ""))
+    arrays: dict[str, Any] = {}
+    for split, rows in splits.items():
+        arrays[split] = np.fromiter((moves for moves, _, _ in rows), object)
+        arrays[f"{split}_ids"] = np.array([id for _, id, _ in rows], str)
+        arrays[f"{split}_labels"] = np.array([label for _, _, label in rows], str)
+    np.savez_compressed(packed := io.BytesIO(), **arrays)  # a zip is written out of order, which a pipe cannot take
+    file.write(packed.getbuffer())
+
+
+def holds_strokes(header: Header) -> bool:
+    stacked = len(header.shape) == 3 and header.shape[2] in (3, 5) and header.shape[0] > 0
+    return header.dtype.kind == "O" or (stacked and header.dtype.kind in "if")  # unsigned would be a colour picture
+
+
+def read_moves(file: IO[bytes] | io.BufferedIOBase, header: Header) -> Sequence[Moves]:
+    return read_ragged(file) if header.dtype.kind == "O" else list(read_array(file, header))
+
+
+def batches_of(
+    sketches: Sequence[Moves],
+    source: Source,
+    before: int = 0,
+    fields: dict[str, str] | None = None,
+    ids: Sequence[str] | None = None,
+    labels: Sequence[str] | None = None,
+) -> Iterator[Sketches]:
+    """Yield the sketches of one array, which has `before` others ahead of it in the file."""
+    class_name = source.class_name
+    for first in range(0, len(sketches), BATCH_SIZE):
+        runs, infos = [], []
+        for at, moves in enumerate(sketches[first : first + BATCH_SIZE], first):
+            id, label = (ids and ids[at]) or source.id_of(before + at + 1), labels[at] if labels else class_name
+            try:
+                runs.append(_absolute(moves))
+                infos.append(Info(id, label or source.label, source.name, fields=fields or {}))
+            except InputError as fault:
+                runs.append(np.empty((0, 3)))
+                infos.append(source.failed(fault, source.id_of(before + at + 1)).info)
+        rows, point_starts = np.concatenate(runs), starts_of([len(run) for run in runs])
+        stroke_starts = np.union1d(np.flatnonzero(rows[:, 2]) + 1, point_starts)
+        yield Sketches.trusted(Ink(rows[:, :2].copy(), stroke_starts, stroke_starts.searchsorted(point_starts)), infos)
+
+
+def _absolute(moves: Moves) -> NDArray[np.float64]:
+    """Return rows of (x, y, whether the pen lifts)."""
+    if moves.ndim != 2 or moves.shape[1] not in (3, 5):
+        raise InputError(f"a sketch should be rows of (dx, dy, pen up), and this one's shape is {moves.shape}")
+    if moves.shape[1] == 5:  # the network's own form: (dx, dy, down, up, finished)
+        moves = moves[np.logical_and.accumulate(moves[:, 4] == 0)][:, [0, 1, 3]]
+    if not len(moves):
+        raise NoInkError("no ink: the sketch has no strokes")
+    if len(moves) > MAX_POINTS:
+        raise LimitError(f"{len(moves):,} points is past the limit of {MAX_POINTS:,} in one sketch")
+    if moves.dtype.kind == "f" and not float(np.abs(moves).max()) * len(moves) <= MAX_COORDINATE:
+        raise InputError(f"it has a coordinate that is not a number within ±{MAX_COORDINATE:g}")
+    rows = np.add.accumulate(moves, 0, np.float64)
+    rows[:, 2] = moves[:, 2]
+    return rows
+
+
+def _moves_of(ink: Ink) -> Iterator[Moves]:
+    """The first move is from the origin, so that the coordinates come back as they were."""
+    starts = ink.stroke_starts[ink.sketch_starts]
+    moves = np.zeros((len(ink.points), 3))
+    moves[1:, :2] = np.diff(ink.points, axis=0)
+    moves[starts[:-1], :2] = ink.points[starts[:-1]]
+    moves[ink.stroke_starts[1:] - 1, 2] = 1
+    short = np.logical_and.reduceat(((moves == np.rint(moves)) & (np.abs(moves) < 2**15)).all(1), starts[:-1])
+    for (first, last), fits in zip(pairwise(starts.tolist()), short.tolist(), strict=True):
+        yield moves[first:last].astype(np.int16 if fits else np.float64)
+
+
+def _texts(archive: zipfile.ZipFile, member: zipfile.ZipInfo | None, count: int) -> list[str] | None:
+    if member and count:
+        with open_member(archive, member) as file:
+            if (header := read_header(file)).shape == (count,) and header.dtype.kind == "U":
+                texts = (
+                    read_array(file, header).astype(header.dtype.newbyteorder("<")).view(f"V{header.dtype.itemsize}")
+                )
+                return [text.decode("utf-32-le", "replace").rstrip("\0") for text in texts.tolist()]
+    return None
