@@ -43,13 +43,13 @@ class Frame:
         lows, highs = np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)
         (left, top), (width, height) = lows.min(0).tolist(), (highs.max(0) - lows.min(0)).tolist()
         widest = max(filter(None, widths), default=0)
-        side = max(width, height, widest)
+        side = max(width, height, 8 * widest)
         if side < 1e-12 * max(abs(left), abs(top), 1e-100):  # a lone dot has no size to go by
             side = max(100.0, 1e-6 * abs(left), 1e-6 * abs(top))
         # Handwriting on a large page needs a finer pen than a single doodle.
         usual = sorted((highs - lows).max(1).tolist())[len(lines) // 2]
         pen = float(f"{min(max(usual / 20, side / 1000), side / 128):.2g}")
-        margin = float(f"{side / 25 + widest / 2:.3g}")
+        margin = float(f"{side / 25 + max(widest, pen) / 2:.3g}")
         return cls(left - margin, top - margin, width + 2 * margin, height + 2 * margin, pen)
 
     @classmethod

@@ -10,6 +10,7 @@ from sketchwise.core.arrays import Floats, Points
 from sketchwise.core.pieces import Arc, Ellipse, Line, Piece, Point
 from sketchwise.core.preview import Frame
 from sketchwise.core.shapes import Arrow, Page, Shape
+from sketchwise.formats.curves import rotation
 
 DASH, GAP = 4, 3  # in pen widths
 _DEGREES_A_STEP = 3  # a chord then strays from its arc by 0.03 % of the radius
@@ -71,12 +72,6 @@ def polylines(pieces: Iterable[Piece]) -> Iterator[Points]:
         run.append(points[1:] if run and len(points) > 1 else points)
     if run:
         yield np.concatenate(run)
-
-
-def rotation(degrees: float) -> Floats:
-    """Return the matrix by which rows of points are multiplied to turn them from +x toward +y."""
-    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    return np.array([[cos, sin], [-sin, cos]])
 
 
 def box_of(shape: Shape) -> Box | None:

@@ -13,6 +13,7 @@ from PIL.PngImagePlugin import PngInfo
 from sketchwise.core.arrays import Pixels, Points
 from sketchwise.core.preview import INK, Frame, paper_for
 from sketchwise.core.shapes import Page, Shape
+from sketchwise.formats.curves import distances_along, sampled
 from sketchwise.formats.figures import DASH, GAP, Stroke, dashed_and_solid, figures_of, frame_of, polylines
 
 _SHIFT = 4  # OpenCV takes coordinates in sixteenths of a pixel
@@ -81,10 +82,11 @@ def _strokes(figure: Shape | Stroke, frame: Frame) -> list[Stroke]:
 
 
 def _dashes(line: Points, pen: float) -> Iterator[Points]:
-    along = np.concatenate([[0], np.hypot(*np.diff(line, axis=0).T).cumsum()])
+    along = distances_along(line)
     for start in np.arange(0, along[-1], (DASH + GAP) * pen):
-        at = np.linspace(start, start + DASH * pen, 5)
-        yield np.column_stack([np.interp(at, along, line[:, 0]), np.interp(at, along, line[:, 1])])
+        end = start + DASH * pen
+        corners = along[slice(*along.searchsorted([start, end]))]
+        yield sampled(line, [start, *corners, end], along)
 
 
 def _draw(canvas: Pixels, points: Points, color: bytes, width: float) -> None:

@@ -1,0 +1,168 @@
+"""SVG drawings, in the coordinates of their viewBox. This module decides which of the painted shapes are ink."""
+
+import math
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from sketchwise.core.arrays import Floats
+from sketchwise.core.errors import InputError, LimitError
+from sketchwise.core.limits import MAX_PIXELS
+from sketchwise.core.preview import INK, PAPER
+from sketchwise.core.sketch import Sketch
+from sketchwise.formats import marks, svg_fills
+from sketchwise.formats.figures import Stroke
+from sketchwise.formats.sources import Source
+from sketchwise.formats.svg_geometry import (
+    IDENTITY,
+    MM_PER_PIXEL,
+    REAL_UNITS,
+    fitted,
+    length_of,
+    matrix,
+    numbers_of,
+    unit_of,
+    view_box_of,
+)
+from sketchwise.formats.svg_tree import Painted, Tree
+from sketchwise.formats.xml_tree import local_name, parse_xml
+
+_BACKGROUND = 0.95  # the share of the page's width and height that a background covers
+_WIDTH_STEP = 1.5  # the most by which a pen's width changes between the pieces of one stroke
+
+
+def read(source: Source) -> Iterator[Sketch]:
+    root = parse_xml(source.read_bytes())
+    if local_name(root) != "svg":
+        raise InputError(f"not SVG: it starts with <{local_name(root)[:40]}>")
+    transform, page, mm_per_unit = _page_of(root)
+    tree = Tree(root, source)
+    with np.errstate(all="ignore"):  # numbers that overflow are refused, shape by shape
+        shapes = list(tree.painted(transform, (page[2], page[3]) if page else (300, 150)))
+        ink = _Ink(source, root, shapes, page and [*(np.reshape(page, (2, 2)) @ transform[:2, :2]).ravel()])
+        style = tree.sheet.style_of(root, {})
+        strokes = ink.strokes(marks.css_color(style.get("background-color") or style.get("background", "")))
+    ordered = root.get("data-ordered") != "false" and not ink.traced_pixels
+    yield marks.sketch_of(strokes, label=root.get("data-label"), mm_per_unit=mm_per_unit, ordered=ordered)
+
+
+def _page_of(root: Element) -> tuple[Floats, list[float] | None, float | None]:
+    """Return what makes the page's units square, its box if it has one, and its real size if it states one."""
+    box, sides = view_box_of(root.get("viewBox")), [root.get("width"), root.get("height")]
+    width, height = (length_of(side, whole=0) for side in sides)
+    real = any(unit_of(side) in REAL_UNITS for side in sides)
+    if not box:
+        return IDENTITY, [0, 0, width, height] if min(width, height) > 0 else None, MM_PER_PIXEL if real else None
+    width, height = width or height * box[2] / box[3], height or width * box[3] / box[2]
+    across, down, _ = fitted(box, width, height, root.get("preserveAspectRatio", "")).diagonal().tolist()
+    if not 0 < min(across, down) <= max(across, down) < math.inf:
+        return IDENTITY, box, None
+    return matrix(d=down / across), box, float(f"{across * MM_PER_PIXEL:.10g}") if real else None
+
+
+class _Ink:
+    def __init__(self, source: Source, root: Element, shapes: list[Painted], page: list[float] | None) -> None:
+        self.source, self.root, self.shapes, self.page = source, root, shapes, page
+        self.ours = "data-sketchwise" in root.attrib
+        self.traced_pixels = 0
+
+    def strokes(self, paper: str | None) -> list[Stroke]:
+        shapes = []
+        for shape in self.shapes:
+            if len(self.shapes) > 1 and self._is_background(shape):
+                paper = shape.fill
+            else:
+                shapes.append(shape)
+        if not shapes:
+            return []
+        points = np.concatenate([line for shape in shapes for line, _ in shape.contours])
+        side = float(max(np.ptp(points, axis=0).max(), *(self.page or [0] * 4)[2:]))
+        # With no background stated, white is the paper's colour unless it is what most of the drawing is drawn in.
+        white = sum((shape.stroke or shape.fill) == PAPER for shape in shapes)
+        if not paper and not self.ours and (2 * white <= len(shapes) or any(map(_is_dark, shapes))):
+            paper = PAPER
+        strokes = marks.gathered(stroke for shape in shapes for stroke in self._strokes(shape, side, paper))
+        if 0 < sum(stroke.color == paper for stroke in strokes if paper) < len(strokes):
+            from sketchwise.formats.svg_erasers import erased
+
+            self.source.left_out("strokes in the paper's colour, and the ink that they erase")
+            strokes = erased(strokes, paper or PAPER)
+        return strokes if self.ours else _rejoined(strokes)
+
+    def _is_background(self, shape: Painted) -> bool:
+        if not (self.page and shape.fill and shape.stroke in (None, shape.fill) and len(shape.contours) == 1):
+            return False
+        corner, size, points = np.array(self.page[:2]), np.array(self.page[2:]), shape.contours[0].points
+        covered = np.minimum(points.max(0), corner + size) - np.maximum(points.min(0), corner)
+        boxy = len(points) <= 6 or local_name(shape.element) == "rect"
+        return boxy and bool((covered >= _BACKGROUND * size).all())
+
+    def _strokes(self, shape: Painted, side: float, paper: str | None) -> Iterator[Stroke]:
+        closed = all((line[0] == line[-1]).all() and len(line) > 3 for line, _ in shape.contours)
+        fill = shape.fill if closed or not shape.stroke else None
+        if fill and fill != paper and shape.stroke in (None, fill) and (lines := self._centrelines(shape, side)):
+            yield from (Stroke(line, fill, width + (shape.width if shape.stroke else 0)) for line, width in lines)
+            return
+        if fill not in (None, paper):
+            self.source.left_out(marks.FILLS)
+        if shape.stroke and not (shape.stroke == paper and fill not in (None, paper)):
+            if shape.style.get("stroke-dasharray", "none") not in ("none", "0", ""):
+                self.source.left_out(marks.DASHES)
+            yield from self._pen_lines(shape)
+        elif fill != paper or len(self.shapes) == 1:
+            yield from (Stroke(line, fill) for line, _ in shape.contours if len(line) > 2)
+
+    def _centrelines(self, shape: Painted, side: float) -> list[svg_fills.Centreline]:
+        if not (width := svg_fills.pen_width(shape.contours, side)) or width < shape.width * bool(shape.stroke):
+            return []
+        if lines := svg_fills.paired(shape.contours):
+            return lines
+        lines, pixels = svg_fills.traced(shape.contours, width, shape.even_odd)
+        self.traced_pixels += pixels
+        if self.traced_pixels > MAX_PIXELS:
+            raise LimitError(f"tracing its filled shapes is past the limit of {MAX_PIXELS // 10**6} megapixels")
+        return lines
+
+    def _pen_lines(self, shape: Painted) -> Iterator[Stroke]:
+        times, pressures = (self._per_point(shape, name) for name in ("data-times", "data-pressures"))
+        # The pen on the root of our own files stands in for strokes that had none.
+        color = None if self.ours and shape.stroke == INK and "stroke" not in shape.element.attrib else shape.stroke
+        stand_in = shape.style.get("stroke-width") == self.root.get("stroke-width")
+        width = None if self.ours and stand_in and "stroke-width" not in shape.element.attrib else shape.width
+        for line, _ in shape.contours:
+            dot = (
+                len(line) == 2 and (line[0] == line[1]).all() and not (self.ours and "L" in shape.element.get("d", ""))
+            )
+            line = line[:1] if dot else line
+            yield Stroke(line, color, width, *(run if len(run) == len(line) else None for run in (times, pressures)))
+
+    def _per_point(self, shape: Painted, name: str) -> Floats:
+        return np.array(numbers_of(shape.element.get(name, "").replace("null", "nan")) if self.ours else [])
+
+
+def _is_dark(shape: Painted) -> bool:
+    return max(bytes.fromhex((shape.stroke or shape.fill or PAPER)[1:7])) < 96
+
+
+def _rejoined(strokes: list[Stroke]) -> list[Stroke]:
+    """Join up a stroke that was stored as many short pieces, each with its own width, to show pressure."""
+    runs: list[list[Stroke]] = []
+    for stroke in strokes:
+        last = runs[-1][-1] if runs else None
+        if (
+            last and last.width and stroke.width
+            and (last.width != stroke.width or len(runs[-1]) > 1)
+            and 1 / _WIDTH_STEP < last.width / stroke.width < _WIDTH_STEP
+            and last.color == stroke.color
+            and (last.points[-1] == stroke.points[0]).all()
+        ):  # fmt: skip
+            runs[-1].append(stroke._replace(points=stroke.points[min(1, len(stroke.points) - 1) :]))
+        else:
+            runs.append([stroke])
+    return [run[0] if len(run) == 1 else _joined(run) for run in runs]
+
+
+def _joined(run: list[Stroke]) -> Stroke:
+    width = sum(piece.width or 0 for piece in run) / len(run)
+    return Stroke(np.concatenate([piece.points for piece in run]), run[0].color, width)
