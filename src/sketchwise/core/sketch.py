@@ -25,7 +25,7 @@ class Picture:
     trace: Callable[[], Ink]  # gives the centrelines: one sketch, of at least one stroke
     homography: Floats | None = None  # 3x3, from a straightened sheet back to the photo
     pixel_size: float = 1.0  # the side of a raster pixel in those coordinates; a large photo is kept smaller
-    ruling: SparseRaster | None = None  # the printed lines of ruled or squared paper, on the raster's pixels
+    ruling: Floats | None = None  # (n, 2 ends, x and y): straight pieces of the lines of ruled or squared paper
 
     @property
     def raster(self) -> Pixels:

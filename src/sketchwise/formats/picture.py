@@ -1,6 +1,7 @@
 """Pictures as phones, scanners and paint programs save them. The content decides the format, not the suffix."""
 
 import io
+import re
 import struct
 import warnings
 from collections.abc import Iterator
@@ -17,12 +18,15 @@ from sketchwise.imaging.decoding import decode
 from sketchwise.imaging.pictures import sketch_of_decoded
 
 MM_PER_INCH = 25.4
-LEAST_SCAN_DPI = 100
-SCREEN_DPIS = (120, 144, 168, 192, 216, 288)  # 72 or 96, times a display's scale factor
+LEAST_SCAN_DPI = 99
+SCREEN_DPIS = (120, 144, 168, 192, 216, 288, 384)  # 72 or 96, times a display's scale factor
 
 _DECODERS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "AVIF")  # some of Pillow's others start programs
 _HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
 _CAMERA_TAGS = (ExifTags.Base.ExposureTime, ExifTags.Base.FNumber, ExifTags.Base.FocalLength)
+_SCANNERS = re.compile(
+    r"scan|lide|pixma|series|mf[cp]|epson|fujitsu|brother|xerox|kyocera|lexmark|hewlett|\bhp\b", re.I
+)
 
 # The limit on pixels is ours, and is lower than the size at which Pillow warns.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning, module="PIL")
@@ -41,7 +45,8 @@ def read(source: Source) -> Iterator[Sketch]:
                 image.seek(index)
             decoded = decode(image, may_draft=True)
             mm_per_pixel = _mm_per_pixel(image)
-        return sketch_of_decoded(decoded, mm_per_pixel)
+        sketch = sketch_of_decoded(decoded, mm_per_pixel)
+        return sketch.replace(label=image.info.get("Title") or None) if _is_ours(image) else sketch
 
     with image:
         yield from read_pages(source, count, page)
@@ -81,8 +86,22 @@ def _decoding() -> Iterator[None]:
 def _mm_per_pixel(image: Image.Image) -> float | None:
     """Return a scan's scale. Cameras and screenshots state a dpi too, but theirs says nothing about the drawing."""
     across, down = (float(dpi) for dpi in image.info.get("dpi", (0, 0)))
-    if not LEAST_SCAN_DPI - 0.5 <= across < 1e5 or not abs(across - down) <= 0.01 * across:
+    if not 0 < across < 1e6 or not abs(across - down) <= 0.01 * across:
         return None
-    if round(across) in SCREEN_DPIS or any(tag in image.getexif().get_ifd(ExifTags.IFD.Exif) for tag in _CAMERA_TAGS):
-        return None
-    return MM_PER_INCH / across
+    if not _is_ours(image):
+        exif = image.getexif()
+        device = " ".join(str(exif.get(tag, "")) for tag in (ExifTags.Base.Make, ExifTags.Base.Model)).strip()
+        is_camera = any(tag in exif.get_ifd(ExifTags.IFD.Exif) for tag in _CAMERA_TAGS)
+        if (
+            is_camera
+            or (device and not _SCANNERS.search(device))
+            or round(across) in SCREEN_DPIS
+            or across < LEAST_SCAN_DPI
+        ):
+            return None
+    # PNG counts whole pixels to the metre, so 300 dpi comes back as 299.9994.
+    return MM_PER_INCH / (round(across) if abs(across - round(across)) < 0.013 and across > 50 else across)
+
+
+def _is_ours(image: Image.Image) -> bool:
+    return image.info.get("Software") == "sketchwise"

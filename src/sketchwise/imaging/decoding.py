@@ -13,6 +13,7 @@ from sketchwise.core.limits import MAX_PIXELS
 
 WORKING_PIXELS = 4_200_000  # an A4 page at 200 dpi, where the finest pen is still two pixels wide
 
+_FILM_DIAGONAL_MM = math.hypot(36, 24)
 _TURNS = {  # by EXIF orientation
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -28,6 +29,7 @@ class Decoded(NamedTuple):
     pixels: Pixels  # (height, width) grey or (height, width, 3) RGB
     alpha: Pixels | None  # None if nothing is transparent
     pixel_size: float  # in the image's own pixels
+    focal: float | None = None  # the camera's focal length in diagonals of the picture, if it states one
 
 
 def check_size(width: int, height: int) -> None:
@@ -51,7 +53,10 @@ def decode(image: Image.Image, *, may_draft: bool = False) -> Decoded:
         image.draft(None, (max(image.width // factor, 1), max(image.height // factor, 1)))
         drafted = round(full_width / image.width)
     image.load()  # a TIFF or HEIC turns itself upright here, and forgets its orientation
-    turn = _TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    exif = image.getexif()
+    turn = _TURNS.get(exif.get(ExifTags.Base.Orientation, 1))
+    lens = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.FocalLengthIn35mmFilm)
+    focal = lens / _FILM_DIAGONAL_MM if isinstance(lens, int) and lens > 0 else None
     if image.mode.startswith(("I", "F")):
         image = Image.fromarray(_eight_bit(np.asarray(image)))
     mode = ("L" if image.mode in ("1", "L", "LA", "La") else "RGB") + "A" * image.has_transparency_data
@@ -62,7 +67,7 @@ def decode(image: Image.Image, *, may_draft: bool = False) -> Decoded:
     if turn is not None:
         image = image.transpose(turn)
     if not mode.endswith("A"):
-        return Decoded(np.asarray(image), None, drafted * factor)
+        return Decoded(np.asarray(image), None, drafted * factor, focal)
     alpha = np.asarray(image.getchannel("A"))
     return Decoded(np.asarray(image.convert(mode[:-1])), None if alpha.min() == 255 else alpha, drafted * factor)
 

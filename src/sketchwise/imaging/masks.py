@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from sketchwise.core.arrays import Floats, Pixels
+from sketchwise.core.arrays import Floats, Pixels, Points
 
 HALF = 128  # a pixel of a raster is ink from this level up
 
@@ -57,3 +57,35 @@ def grown(small: NDArray[Any], block: int, shape: tuple[int, ...]) -> NDArray[An
 def rim(pixels: Pixels) -> Pixels:
     """Return the pixels at the picture's four edges."""
     return np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+
+
+def opened(pixels: Pixels, side: float) -> Pixels:
+    """Remove what is brighter than its surroundings and narrower than `side`."""
+    return cast(Pixels, cv2.morphologyEx(pixels, cv2.MORPH_OPEN, square(side)))
+
+
+def closed(pixels: Pixels, side: float) -> Pixels:
+    """Remove what is darker than its surroundings and narrower than `side`."""
+    return cast(Pixels, cv2.morphologyEx(pixels, cv2.MORPH_CLOSE, square(side)))
+
+
+def sampled(pixels: NDArray[Any], points: Floats) -> NDArray[Any]:
+    """Return the pixel nearest to each (x, y)."""
+    columns, rows = np.rint(points).astype(np.intp).T
+    return pixels[rows.clip(0, pixels.shape[0] - 1), columns.clip(0, pixels.shape[1] - 1)]
+
+
+def mapped(points: Floats, homography: Floats) -> Points:
+    """Apply a 3x3 matrix to an array of any shape whose last axis is (x, y)."""
+    return (points @ homography[:2, :2].T + homography[:2, 2]) / (points @ homography[2, :2] + homography[2, 2])[
+        ..., None
+    ]
+
+
+def between_corners(homography: Floats, pixel_size: float, *, undo: bool = False) -> Floats:
+    """Restate a map between OpenCV's pixel middles in a sketch's coordinates, which start at a pixel's corner."""
+    units = np.array([[pixel_size, 0, pixel_size / 2], [0, pixel_size, pixel_size / 2], [0, 0, 1]])
+    if undo:
+        units = np.linalg.inv(units)
+    restated = units @ homography @ np.linalg.inv(units)
+    return restated / restated[2, 2]

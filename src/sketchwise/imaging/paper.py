@@ -7,54 +7,151 @@ import cv2
 import numpy as np
 
 from sketchwise.core.arrays import Pixels
-from sketchwise.imaging.masks import grey, grown, quantile, rim, shrunk, square, strongest
+from sketchwise.imaging.masks import closed, grey, grown, opened, quantile, rim, shrunk, square, strongest
 
 
 @dataclass(frozen=True)
 class PaperSettings:
     flat_rim: float = 0.6  # a picture is digital if this share of its edge has exactly one colour
-    widest_pen: float = 0.07  # as a share of the picture; what is darker than the paper and wider is shade or a fill
-    darkest: int = 40  # darker paper is not brightened any further, as that would only raise its noise
-    light_ink: float = 2.0  # how much light marks must outweigh dark ones on light paper, to be the ink
+    widest_pen: float = 0.07  # as a share of the picture; what is wider is shade, or a fill
+    fill_edge: float = 0.1  # a fill's edge loses at least this share of the light within 1 % of the picture
+    darkest: int = 40  # level; darker paper is not brightened any further, as that would only raise its noise
+    dim: int = 110  # level; on paper darker than this, ink is more likely light than dark
+    odds: float = 2.0  # how far the unlikely kind of mark must outweigh the likely kind, to be the ink
+    white: int = 235  # level; a photo's colours are given as they would be on paper this bright
+    scanned: int = 160  # level; a scanner shows paper at least this bright
+    even: float = 0.8  # and its dimmest part has this share of the light of its brightest
+    line_like: float = 0.3  # opaque parts are the ink itself if no more than this share of them is wider than a pen
 
 
 SETTINGS = PaperSettings()
+THUMBNAIL = 256  # pixels a side, for whatever varies slowly across the picture
+_PAPER = 200  # paper's level once the light is divided out, which leaves room for noise above it
 
 
 class Contrast(NamedTuple):
-    strength: Pixels  # 0 is paper; 255 is as unlike it as can be
-    noise: float  # the standard deviation of `strength` on blank paper; 0 in a digital picture
-    colors: Pixels  # the picture under even light
+    channels: Pixels  # how unlike the paper each pixel is, in each of its channels: 0 to 255
+    strength: Pixels  # the greatest of those
+    noise: Pixels | None  # the spread of `strength` on blank paper, at each pixel; None in a digital picture
+    pixels: Pixels  # the picture, evenly lit
+    is_light_ink: bool = False
+    is_lit_like_a_scan: bool = True
 
 
 def flat_color(pixels: Pixels) -> Pixels | None:
     """Return the background of a digital picture, or None for a photo or scan."""
-    edge = rim(pixels).reshape(2 * sum(pixels.shape[:2]), -1)
-    color = np.sort(edge, axis=0, kind="stable")[len(edge) // 2]
-    return color if (edge == color).all(1).mean() >= SETTINGS.flat_rim else None
+    # Where the drawing is cropped tight, it may cover most of the edge but never most of the picture.
+    step = max(max(pixels.shape[:2]) // 48, 1)
+    for sample in rim(pixels), np.concatenate(pixels[::step, ::step]):
+        sample = sample.reshape(len(sample), -1)
+        color: Pixels = np.sort(sample, axis=0, kind="stable")[len(sample) // 2]
+        if np.count_nonzero(sample == color) >= SETTINGS.flat_rim * sample.size:
+            return color
+    return None
 
 
 def against_flat(pixels: Pixels, color: Pixels) -> Contrast:
-    return Contrast(strongest(cv2.absdiff(pixels, (*color.tolist(), 0, 0, 0)[:4])), 0, pixels)
+    channels = cv2.absdiff(pixels, (*color.tolist(), 0, 0, 0)[:4])
+    return Contrast(channels, strongest(channels), None, pixels, int(color.max()) < SETTINGS.dim)
 
 
-def against_lit(pixels: Pixels) -> Contrast:
-    """For a photo or scan: the paper's colour is estimated at every pixel."""
-    small, block = shrunk(pixels, 256)
-    is_light_ink = _is_light_ink(grey(small))
-    original = pixels
-    if is_light_ink:
-        pixels, small = ~pixels, ~small
-    paper = cv2.morphologyEx(cv2.blur(small, (3, 3)), cv2.MORPH_CLOSE, square(SETTINGS.widest_pen * max(small.shape)))
-    paper = grown(paper, block, pixels.shape)
-    strength = strongest(cv2.divide(cv2.subtract(paper, pixels), np.maximum(paper, SETTINGS.darkest), scale=255))
-    strength = cv2.GaussianBlur(strength, (3, 3), 0.7)
-    middle = quantile(strength, 0.5)
-    noise = max(quantile(strength, 0.7) - middle, 0.5) * 2
-    return Contrast(cv2.subtract(strength, middle), noise, original)
+def is_ink_alone(alpha: Pixels) -> bool:
+    """Say whether the opaque parts are lines, of whatever colour, and not paper or fills."""
+    opaque = (shrunk(alpha, THUMBNAIL)[0] > alpha.max() // 2).view(np.uint8)
+    wide = opened(opaque, max(SETTINGS.widest_pen * max(opaque.shape), 7))
+    return alpha.min() < 16 and cv2.countNonZero(wide) <= SETTINGS.line_like * cv2.countNonZero(opaque)
 
 
-def _is_light_ink(small: Pixels) -> bool:
-    around = cv2.medianBlur(small, 15)
-    lighter, darker = (cv2.norm(cv2.subtract(*pair)) for pair in ((small, around), (around, small)))
-    return lighter > darker * (SETTINGS.light_ink if quantile(small, 0.5) > 110 else 1 / SETTINGS.light_ink)
+def flattened(pixels: Pixels, alpha: Pixels) -> Pixels:
+    """Lay a picture with transparent parts on white, or on black if it would not show on white."""
+    on_white = ~cv2.multiply(~pixels, cv2.merge([alpha] * 3) if pixels.ndim == 3 else alpha, scale=1 / 255)
+    is_blank_page = alpha.mean() > 200
+    return on_white if on_white.min() < 224 or is_blank_page else alpha
+
+
+def against_lit(pixels: Pixels, outside: Pixels | None = None) -> Contrast:
+    """For a photo or scan: the paper's colour, and its grain, are estimated at every pixel."""
+    small, block = shrunk(pixels, THUMBNAIL)
+    on_sheet = None
+    if outside is not None:
+        on_sheet = (shrunk(outside * 255, THUMBNAIL)[0] == 0).view(np.uint8)
+        small = _spread(small.astype(np.float32), on_sheet.astype(np.float32)).round().astype(np.uint8)
+    light = is_light_ink(grey(small))
+    if light:
+        small = ~small
+    paper = np.maximum(without_ink(cv2.blur(small, (3, 3))), SETTINGS.darkest)
+    blur = 0.5 if max(pixels.shape) < 400 else 0.7 if max(pixels.shape) < 1200 else 1.0  # pixels
+    smooth = cv2.GaussianBlur(~pixels if light else pixels, (5, 5) if blur > 0.7 else (3, 3), blur)
+
+    # Closing rides on the crests of the grain, so the paper lies a little lower than it says.
+    samples = cv2.resize(smooth, paper.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+    ratios = cv2.divide(samples, paper, scale=_PAPER)
+    usual = [quantile(plane, 0.5, on_sheet) for plane in cv2.split(ratios)]
+    paper = cv2.multiply(_under_fills(paper), (*(max(level, 0.85 * _PAPER) / _PAPER for level in usual), 0, 0, 0)[:4])
+    full = grown(paper, block, pixels.shape)
+    channels = cv2.divide(cv2.subtract(full, smooth), full, scale=255)
+    if outside is not None:
+        channels = cv2.copyTo(channels, 1 - outside)
+    noise = grown(_grain(ratios, on_sheet), 2 * block, pixels.shape)
+
+    brightness = strongest(paper)
+    dimmest, brightest = quantile(brightness, 0.05), quantile(brightness, 0.95)
+    if not light:
+        lighting = np.minimum(brightness, SETTINGS.white)
+        lighting = grown(cv2.merge([lighting] * 3) if pixels.ndim == 3 else lighting, block, pixels.shape)
+        pixels = cv2.divide(pixels, lighting, scale=SETTINGS.white)
+    like_a_scan = dimmest >= max(SETTINGS.scanned, SETTINGS.even * brightest)
+    return Contrast(channels, strongest(channels), noise, pixels, light, like_a_scan)
+
+
+def without_ink(small: Pixels) -> Pixels:
+    """Paint out dark lines. What is dark up to the edge of the picture stays, as it may go on beyond."""
+    side = int(max(SETTINGS.widest_pen * max(small.shape), 7))
+    padded = cv2.copyMakeBorder(small, side, side, side, side, cv2.BORDER_REPLICATE)
+    return np.ascontiguousarray(closed(padded, side)[side:-side, side:-side])
+
+
+def is_light_ink(small: Pixels) -> bool:
+    """Say whether the thin marks in a grey thumbnail are lighter than what is round them."""
+    around = cv2.medianBlur(small[::2, ::2].copy(), 11)
+    around = grown(around, 2, small.shape)
+    lighter = cv2.norm(cv2.subtract(small, cv2.max(around, opened(small, 11))))
+    darker = cv2.norm(cv2.subtract(cv2.min(around, closed(small, 11)), small))
+    return lighter > darker * (SETTINGS.odds if quantile(small, 0.5) > SETTINGS.dim else 1 / SETTINGS.odds)
+
+
+def _grain(ratios: Pixels, on_sheet: Pixels | None) -> Pixels:
+    """Return the standard deviation of the noise, at half the size of the thumbnail."""
+    # Between neighbours, so that neither shade nor the inside of a fill counts.
+    ratios = cv2.copyMakeBorder(ratios, 0, 1, 0, 1, cv2.BORDER_REPLICATE)
+    steps = strongest(cv2.absdiff(ratios[:-1:2, :-1:2], ratios[1::2, 1::2]))
+    usual = max(quantile(steps, 0.4, None if on_sheet is None else on_sheet[::2, ::2]), 1)
+    local = np.clip(cv2.medianBlur(steps, 21), usual, 2.5 * usual)
+    return (local * (255 / _PAPER)).round().clip(max=255).astype(np.uint8)
+
+
+def _under_fills(paper: Pixels) -> Pixels:
+    """Carry the paper's colour across the sharp-edged dark areas that it surrounds. Shade is soft, or comes from outside."""
+    edges = cv2.divide(cv2.morphologyEx(paper, cv2.MORPH_GRADIENT, square(3)), cv2.dilate(paper, square(3)), scale=255)
+    is_smooth = strongest(edges) < 255 * SETTINGS.fill_edge
+    if is_smooth.all():
+        return paper
+    count, labels = cv2.connectedComponents(is_smooth.view(np.uint8), connectivity=4)
+    is_open = np.zeros(count, np.uint8)
+    is_open[rim(labels)] = 1
+    is_open[0] = 0
+    fills = cv2.dilate(opened(1 - is_open.take(labels), 9), square(7))
+    if not fills.any() or fills.all():
+        return paper
+    return np.maximum(paper, _spread(paper.astype(np.float32), 1 - fills.astype(np.float32)).astype(np.uint8))
+
+
+def _spread(levels: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Fill in the levels where `known` is 0 from ever coarser means of the rest."""
+    weights = known[..., None] if levels.ndim == 3 else known
+    if known.min() > 0.99 or max(known.shape) == 1:
+        return levels
+    coarse = cv2.pyrDown(known)
+    means = cv2.pyrDown(levels * weights) / np.maximum(coarse[..., None] if levels.ndim == 3 else coarse, 1e-9)
+    guess = grown(_spread(means, np.minimum(4 * coarse, 1)), 2, levels.shape)
+    return levels * weights + guess * (1 - weights)

@@ -1,5 +1,6 @@
-"""From a picture in memory to a sketch."""
+"""From a picture in memory to a sketch: sheet, paper, ruling, marks and fills, in that order."""
 
+import math
 from functools import partial
 from typing import Any
 
@@ -9,46 +10,92 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from sketchwise.core.arrays import Pixels
-from sketchwise.core.errors import NoInkError
+from sketchwise.core.errors import InputError
 from sketchwise.core.sketch import Picture, Sketch
 from sketchwise.core.sparse import SparseRaster
+from sketchwise.imaging import marks, paper
 from sketchwise.imaging.decoding import Decoded, decode, image_of
-from sketchwise.imaging.masks import HALF, square
-from sketchwise.imaging.paper import Contrast, against_flat, against_lit, flat_color
+from sketchwise.imaging.fills import lines_of
+from sketchwise.imaging.masks import between_corners
+from sketchwise.imaging.paper import Contrast
+from sketchwise.imaging.perspective import Sheet, straightened
+from sketchwise.imaging.ruled import find_ruling
+from sketchwise.imaging.sheet import SETTINGS as SHEET
+from sketchwise.imaging.sheet import find_sheet
 from sketchwise.imaging.tracing import trace
+
+SCAN_TILT = math.radians(3)  # a sheet that leans more than this was not on a scanner
 
 
 def sketch_of_image(image: Image.Image | NDArray[Any], *, mm_per_pixel: float | None = None) -> Sketch:
-    """Find the ink in a Pillow image, or in an array of grey, RGB or RGBA pixels. Raises `NoInkError` if blank."""
-    return sketch_of_decoded(decode(image if isinstance(image, Image.Image) else image_of(image)), mm_per_pixel)
+    """Find the ink in a Pillow image, or in an array of grey, RGB or RGBA pixels. Raises `NoInkError` if it is blank.
+
+    >>> page = np.full((120, 200), 255, np.uint8)
+    >>> page[58:63, 20:180] = 0
+    >>> sketch = sketch_of_image(page)
+    >>> len(sketch.strokes), sketch.colors, sketch.widths
+    (1, ('#000000',), (5.0,))
+    """
+    if mm_per_pixel is not None and not 0 < mm_per_pixel < math.inf:
+        raise InputError(f"mm_per_pixel must be a positive number, not {mm_per_pixel}")
+    decoded = decode(image if isinstance(image, Image.Image) else image_of(np.asarray(image)))
+    return sketch_of_decoded(decoded, None).replace(mm_per_unit=mm_per_pixel)
 
 
 def sketch_of_raster(raster: Pixels) -> Sketch:
-    """Wrap clean ink: 0 is paper and 255 is ink."""
-    if raster.max() < 16:
-        raise NoInkError("no ink in the picture")
-    peak = np.maximum(cv2.dilate(raster, square(3)), raster.max() // 3)
-    lines = SparseRaster.of(cv2.divide(raster, peak, scale=255))
+    """Wrap ink that is clean already: 0 is paper and 255 is ink. Raises `NoInkError` if it is blank."""
+    raster = np.ascontiguousarray(raster)
+    if (peak := int(raster.max())) < marks.SETTINGS.least_contrast:
+        raise marks.no_ink()
+    lines = SparseRaster.of(marks.cover_of(raster, peak // 5))
     return Sketch.of_picture(Picture(SparseRaster.of(raster), partial(trace, lines, None, 1.0)))
 
 
 def sketch_of_decoded(decoded: Decoded, mm_per_pixel: float | None) -> Sketch:
-    pixels, alpha, pixel_size = decoded
+    """`mm_per_pixel` is what the file claims. It is dropped if the picture is plainly a photo."""
+    sheet, contrast = _on_paper(decoded)
+    ruling, strength = find_ruling(contrast) or (None, contrast.strength)
+    contrast = contrast._replace(strength=strength)
+    floor, ink = marks.floor_of(strength, contrast.noise)
+    cover = marks.cover_of(strength, floor, blurred=contrast.noise is not None)
+    cover = marks.without_dirt(cover, strength, ink, contrast.noise, sheet.outside)
+    lines = SparseRaster.of(pen := lines_of(cover, contrast, floor))
+    shown = lines if pen is cover else SparseRaster.of(cover)
+    levels = cv2.convertScaleAbs(strength.take(shown.places), alpha=255 / ink).ravel()
+    colors = contrast.pixels.reshape(strength.size, -1).take(lines.places, axis=0)
+
+    size = decoded.pixel_size
+    picture = Picture(
+        shown._replace(levels=levels),
+        partial(trace, lines, colors, size),
+        None if sheet.to_photo is None else between_corners(sheet.to_photo, size),
+        size,
+        None if ruling is None else ruling * size,
+    )
+    return Sketch.of_picture(picture, mm_per_pixel if contrast.is_lit_like_a_scan and sheet.tilt < SCAN_TILT else None)
+
+
+def _on_paper(decoded: Decoded) -> tuple[Sheet, Contrast]:
+    pixels, alpha = decoded.pixels, decoded.alpha
+    if min(pixels.shape[:2]) < 5:  # OpenCV takes so small an array for one pixel's channels
+        raise InputError(f"a picture of {pixels.shape[1]} x {pixels.shape[0]} pixels is too small to hold a drawing")
     if alpha is not None:
-        contrast = Contrast(alpha, 0, pixels)
-    elif (color := flat_color(pixels)) is not None:
-        contrast = against_flat(pixels, color)
+        if paper.is_ink_alone(alpha):
+            return Sheet(pixels), Contrast(alpha, alpha, None, pixels)
+        pixels = paper.flattened(pixels, alpha)
+
+    edges = None
+    if (color := paper.flat_color(pixels)) is None:
+        edges = find_sheet(pixels)
     else:
-        contrast = against_lit(pixels)
-    strength = contrast.strength
-    floor = int(max(4 * contrast.noise, 0.2 * strength.max(), 12))
-    cover = cv2.divide(strength, np.maximum(cv2.dilate(strength, square(3)), min(2 * floor, 255)), scale=255)
-    mask = (cover >= HALF).view(np.uint8)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
-    keep = stats[:, 4] >= (12 if contrast.noise else 1)
-    keep[0] = False
-    if not keep.any():
-        raise NoInkError("no ink in the picture")
-    lines = SparseRaster.of(cover * cv2.dilate(keep.view(np.uint8).take(labels), square(3)))
-    colors = np.broadcast_to(pixels.reshape(cover.size, -1)[lines.places], (len(lines.places), 3))
-    return Sketch.of_picture(Picture(lines, partial(trace, lines, colors, pixel_size), None, pixel_size), mm_per_pixel)
+        contrast = paper.against_flat(pixels, color)
+        # Only a pale page on a darker ground is a sheet here, as in a screenshot. The reverse is a fill.
+        if color.min() < 250 and cv2.countNonZero(contrast.strength) > SHEET.least_area * contrast.strength.size:
+            edges = find_sheet(pixels, only_light=True)
+        if edges is None or len(edges) < 3:
+            return Sheet(pixels), contrast
+    if edges is None:
+        return Sheet(pixels), paper.against_lit(pixels)
+
+    sheet = straightened(pixels, edges, decoded.focal)
+    return sheet, paper.against_lit(sheet.pixels, sheet.outside)

@@ -50,7 +50,8 @@ def trace(lines: SparseRaster, colors: Pixels | None, pixel_size: float) -> Ink:
         rows, columns = np.divmod(chains.places, mask.shape[1])
         places = (rows // zoom + corner[1]) * lines.shape[1] + columns // zoom + corner[0]
         seen = colors[np.searchsorted(lines.places, places).clip(max=len(colors) - 1)]
-        names = np.array([_name(*rgb) for rgb in seen[_ranked(seen.sum(1), members, starts, 0.4)].tolist()], object)
+        seen = seen[_ranked(seen.sum(1), members, starts, 0.4)]
+        names = np.array([_name(*rgb) for rgb in np.broadcast_to(seen, (len(seen), 3)).tolist()], object)
     return Ink(
         ((np.concatenate(strokes) + 0.5) / zoom + corner).round(2) * pixel_size,
         starts_of([len(stroke) for stroke in strokes]),

@@ -1,0 +1,134 @@
+"""Ruled and squared paper: find the printed lines, so that they are not taken for ink."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from sketchwise.core.arrays import Flags, Floats, Pixels
+from sketchwise.imaging.masks import grown, quantile, sampled, shrunk, square, strongest
+from sketchwise.imaging.paper import Contrast
+
+
+@dataclass(frozen=True)
+class RuledSettings:
+    side: int = 1000  # pixels; the ruling is looked for at no more than this size
+    least_lines: int = 6  # in one direction
+    piece: float = 0.2  # the shortest straight piece of a line, as a share of the picture's shorter side
+    span: float = 0.55  # the share of the picture that a line must run across, and that the lines must spread over
+    fan: float = math.radians(20)  # how far perspective may turn a line from the usual direction of its kind
+    fainter: float = 0.72  # ruling has at most this share of the ink's contrast
+    darkest: int = 120  # and at most this contrast, of 255, on a page with nothing else
+    headroom: float = 1.2  # ink is what is this many times as strong as the ruling, in some channel
+
+
+SETTINGS = RuledSettings()
+
+
+def find_ruling(contrast: Contrast) -> tuple[Floats, Pixels] | None:
+    """Return straight pieces of the ruling, as (n, 2 ends, x and y), and `contrast.strength` without it."""
+    strength, block = shrunk(contrast.strength, SETTINGS.side)
+    grain = 0 if contrast.noise is None else quantile(contrast.noise[::8, ::8].copy(), 0.5)
+    if contrast.noise is None and cv2.countNonZero(strength) < 2 * SETTINGS.least_lines * min(strength.shape):
+        return None
+    if min(strength.shape) < 100:
+        return None
+    crests = _crests(strength, max(1.3 * grain / math.sqrt(block), 2.5))
+    ink = quantile(strength, 0.995, crests)
+    faint = crests & (strength < max(SETTINGS.fainter * ink, SETTINGS.darkest))
+    if cv2.countNonZero(faint) < SETTINGS.least_lines * min(strength.shape):
+        return None
+    shortest = SETTINGS.piece * min(strength.shape)
+    found = cv2.HoughLinesP(faint, 1, math.pi / 360, int(0.5 * shortest), None, shortest, 0.12 * shortest)
+    if found is None or len(found) < SETTINGS.least_lines:
+        return None
+    pieces = found.reshape(-1, 2, 2).astype(np.float64)
+    along = pieces[:, :1] + np.linspace(0, 1, 48)[:, None] * (pieces[:, 1:] - pieces[:, :1])
+    is_solid = sampled(cv2.dilate(faint, square(3)), along.reshape(-1, 2)).reshape(len(pieces), -1).mean(1) > 0.75
+    pieces, along = pieces[is_solid], along[is_solid]
+    if not any(_is_ruling(pieces[family], strength.shape) for family in families_of(pieces)):
+        return None
+
+    channels = contrast.channels
+    spots = (along.reshape(-1, 2) + 0.5) * block - 0.5
+    levels = sampled(cv2.dilate(channels, square(2 * block + 1)), spots).reshape(*along.shape[:2], -1)
+    own = np.median(levels, axis=1)
+    usual = np.median(own, axis=0)
+    if not _is_printed(usual.max(), contrast.strength, pieces, strength.shape, block):
+        return None
+    is_alike = own.max(1) < 1.5 * usual.max() + grain
+    ceiling = np.empty((*strength.shape, len(usual)), np.uint8)
+    ceiling[:] = np.minimum(SETTINGS.headroom * np.quantile(levels[is_alike], 0.75, axis=(0, 1)) + 2 * grain, 255)
+    _raise_for_margins(ceiling, pieces, own, contrast, block)
+    is_ink = strongest(cv2.subtract(channels, grown(ceiling, block, channels.shape))) > 0
+    return (pieces + 0.5) * block, contrast.strength * cv2.dilate(is_ink.view(np.uint8), square(3))
+
+
+def _crests(strength: Pixels, least: float) -> Pixels:
+    """Return the middles of thin lines, found across rows and across columns."""
+    crests = np.zeros(strength.shape, bool)
+    for along, across in ((5, 1), (7, 1)), ((1, 5), (1, 7)):
+        smooth, kernel = cv2.blur(strength, along), np.ones(across, np.uint8)
+        crests |= (cv2.morphologyEx(smooth, cv2.MORPH_TOPHAT, kernel) > least) & (smooth == cv2.dilate(smooth, kernel))
+    return crests.view(np.uint8)
+
+
+def families_of(pieces: Floats) -> list[Flags]:
+    """Return which pieces run in the commonest direction, and which in the commonest across that."""
+    if not len(pieces):
+        return []
+    steps = pieces[:, 1] - pieces[:, 0]
+    lengths, angles = np.hypot(*steps.T), np.arctan2(steps[:, 1], steps[:, 0])
+    sines = np.abs(np.sin(angles[:, None] - angles))
+    votes = np.maximum(1 - sines / math.sin(SETTINGS.fan), 0) @ lengths
+    first = votes.argmax()
+    second = (votes * (sines[first] > math.sin(2.5 * SETTINGS.fan))).argmax()
+    firsts = sines[first] < math.sin(SETTINGS.fan)
+    return [firsts, (sines[second] < math.sin(SETTINGS.fan)) & ~firsts]
+
+
+def _is_ruling(pieces: Floats, shape: tuple[int, ...]) -> bool:
+    """Say whether these pieces are many long lines, spread over the page."""
+    if len(pieces) < SETTINGS.least_lines:
+        return False
+    steps = (pieces[:, 1] - pieces[:, 0]) @ [1, 1j]
+    way = np.exp(0.5j * np.angle((steps**2).sum()))
+    length, breadth = (
+        np.abs([[way.real, way.imag], [way.imag, way.real]]) @ shape[::-1] / (abs(way.real) + abs(way.imag))
+    )
+    offsets = np.sort((pieces.mean(1) @ [1, 1j] / way).imag)
+    return bool(
+        np.abs(steps).sum() >= SETTINGS.least_lines * SETTINGS.span * length
+        and offsets[-1] - offsets[0] >= SETTINGS.span * breadth
+        and np.count_nonzero(np.diff(offsets) > 0.01 * breadth) + 1 >= SETTINGS.least_lines
+        and np.diff(offsets).max() < 0.3 * breadth
+    )
+
+
+def _is_printed(level: float, strength: Pixels, pieces: Floats, shape: tuple[int, ...], block: int) -> bool:
+    """Tell ruling from a drawn grid: either the page has darker ink, or the lines are pale and reach its edges."""
+    if np.count_nonzero(strength > level / SETTINGS.fainter + 10) > 0.5 * block * min(shape) and (
+        quantile(strength, 0.5, (strength > level / SETTINGS.fainter + 10).view(np.uint8))
+        > level / SETTINGS.fainter + 20
+    ):
+        return True
+    gaps = np.minimum(pieces, np.array(shape[::-1]) - pieces).min(2)
+    return level < SETTINGS.darkest and np.count_nonzero(gaps < 0.04 * min(shape)) >= 2 * SETTINGS.least_lines
+
+
+def _raise_for_margins(ceiling: Pixels, pieces: Floats, levels: Floats, contrast: Contrast, block: int) -> None:
+    """A margin or heading line is darker than the rest, or of another colour. It runs right across the page."""
+    shape = np.array(ceiling.shape[1::-1])
+    usual = ceiling[0, 0].copy()
+    for piece, level in zip(pieces, levels, strict=True):
+        if (SETTINGS.headroom * level <= usual).all():
+            continue
+        way = (piece[1] - piece[0]) / np.linalg.norm(piece[1] - piece[0])
+        line = piece[0] + np.outer(np.linspace(-1.5, 1.5, 300) * shape.max(), way)
+        line = line[((line >= 0) & (line < shape)).all(1)]
+        aside = np.arange(-3 * block, 3 * block + 1)[:, None, None] * [-way[1], way[0]]
+        seen = sampled(contrast.strength, ((line + 0.5) * block - 0.5 + aside).reshape(-1, 2)).reshape(len(aside), -1)
+        if np.mean(seen.max(0) > 0.5 * level.max()) > 0.8:
+            raised = np.clip(SETTINGS.headroom**2 * level + 8, usual, 255)
+            cv2.line(ceiling, line[0].round().astype(int), line[-1].round().astype(int), raised.tolist(), 7)

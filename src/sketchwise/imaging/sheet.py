@@ -1,0 +1,210 @@
+"""Find the sheet in a photo: the straight edges at which paper gives way to something else."""
+
+import math
+from dataclasses import dataclass
+from itertools import combinations
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from sketchwise.core.arrays import Floats, Pixels, Points
+from sketchwise.imaging.masks import grey, quantile, sampled, shrunk, square, strongest
+from sketchwise.imaging.paper import THUMBNAIL, is_light_ink, without_ink
+
+
+@dataclass(frozen=True)
+class SheetSettings:
+    step: float = 0.05  # the least change in brightness across an edge, as a share
+    shortest_edge: float = 0.14  # as a share of the picture's longer side
+    seen: float = 0.65  # the share of each edge that must show; a thumb or a pen may hide the rest
+    least_area: float = 0.08  # as a share of the picture
+    least_dark_area: float = 0.2  # the same for a sheet that is darker than the desk, and so might be a fill
+    ink: float = 0.18  # the share of the light that a mark must take, to count as ink here
+    shade: float = 0.4  # a shadow leaves at least this share of the light
+    tint: float = 0.12  # and changes the channels alike, to within this share
+    most_edges: int = 10
+
+
+SETTINGS = SheetSettings()
+_GAP = 3.0  # thumbnail pixels either side of an edge at which it is sampled
+
+
+class Edge(NamedTuple):
+    line: Floats  # (a, b, c): a x + b y + c is the distance into the sheet
+    points: Points  # a thumbnail pixel apart, right across the picture
+    shows: np.ndarray  # at which of them the step is there
+
+    def flipped(self) -> "Edge":
+        return self._replace(line=-self.line)
+
+
+def find_sheet(pixels: Pixels, *, only_light: bool = False) -> Floats | None:
+    """Return the one to four edges of the sheet that are in view, as rows like `Edge.line`, or None if there are none."""
+    small, block = shrunk(pixels, THUMBNAIL)
+    if min(small.shape[:2]) < 48:
+        return None
+    found = _find(small, only_light)
+    if not found and not only_light and _has_chalk(small):
+        found = _find(~small, True)
+    if not found:
+        return None
+    return np.array([_refined(pixels, edge, block) for edge in found])
+
+
+def _has_chalk(small: Pixels) -> bool:
+    height, width = small.shape[:2]
+    middle = grey(small)[height // 4 : -height // 4, width // 4 : -width // 4]
+    return quantile(middle, 0.5) < 128 and is_light_ink(middle)
+
+
+def _find(small: Pixels, only_light: bool) -> list[Edge]:
+    bare = without_ink(cv2.medianBlur(small, 5))
+    planes = [grey(bare)] + ([~strongest(~bare)] if bare.ndim == 3 else [])  # yellow on white shows in one channel only
+    best: tuple[float, list[Edge]] = (0, [])
+    for plane in planes:
+        if not (edges := _edges(plane)):
+            continue
+        ink = strongest(cv2.divide(cv2.subtract(bare, small), bare, scale=255)) > 255 * SETTINGS.ink
+        edges = [edge for edge in edges if not _is_shadow(edge, bare, ink)]
+        score, chosen = _enclosure(edges, plane.shape, SETTINGS.least_area)
+        if len(chosen) < 3 and not only_light:
+            dark_score, dark = _enclosure([edge.flipped() for edge in edges], plane.shape, SETTINGS.least_dark_area)
+            holds_the_ink = dark and _holds_the_ink(dark, ink)
+            if holds_the_ink and (len(dark) > 2 or not chosen or not _holds_the_ink(chosen, ink)):
+                score, chosen = dark_score, dark
+        best = max(best, (score, chosen), key=lambda pair: pair[0])
+        if len(best[1]) == 4:
+            break
+    return best[1]
+
+
+def _edges(plane: Pixels) -> list[Edge]:
+    """Return the longest straight steps in brightness, each facing its brighter side."""
+    logs = np.log(np.arange(256, dtype=np.float32) + 16).take(plane)
+    dx, dy = cv2.Sobel(logs, cv2.CV_32F, 1, 0, scale=250), cv2.Sobel(logs, cv2.CV_32F, 0, 1, scale=250)
+    crests = cv2.Canny(
+        dx.astype(np.int16), dy.astype(np.int16), 500 * SETTINGS.step, 700 * SETTINGS.step, L2gradient=True
+    )
+    shortest = SETTINGS.shortest_edge * max(plane.shape)
+    if cv2.countNonZero(crests) < shortest:
+        return []
+    votes = cv2.HoughLines(crests, 1.5, math.pi / 120, int(0.7 * shortest))
+    rows, columns = np.nonzero(crests)
+    spots = np.column_stack([columns, rows]).astype(np.float32)
+    slopes = np.column_stack([dx[rows, columns], dy[rows, columns]])
+    slopes /= np.hypot(*slopes.T)[:, None]
+    edges: list[Edge] = []
+    for distance, angle in [] if votes is None else votes.reshape(-1, 2)[:80].tolist():
+        normal = np.array([math.cos(angle), math.sin(angle)])
+        facing = (slopes @ normal) * (np.abs(spots @ normal - distance) < 2.5)
+        sign = 1 if facing.sum() > 0 else -1
+        if np.count_nonzero(members := sign * facing > 0.9) < 0.6 * shortest:
+            continue
+        line = _fitted(spots[members], sign * normal)
+        free = (np.abs(spots @ line[:2] + line[2]) > _GAP) | (slopes @ line[:2] < 0.8)
+        spots, slopes = spots[free], slopes[free]
+        side = math.hypot(*plane.shape)
+        points = np.outer(np.arange(-side, side), [-line[1], line[0]]) - line[2] * line[:2]
+        points = points[((points >= 0) & (points <= np.array(plane.shape[::-1]) - 1)).all(1)]
+        if len(points) >= shortest:
+            rise = sampled(logs, points + _GAP * line[:2]) - sampled(logs, points - _GAP * line[:2])
+            wider = sampled(logs, points + 3 * _GAP * line[:2]) - sampled(logs, points - 3 * _GAP * line[:2])
+            edges.append(Edge(line, points, rise > np.maximum(SETTINGS.step, 0.55 * wider)))  # not a slope of shade
+    return sorted(edges, key=lambda edge: -edge.shows.sum())[: SETTINGS.most_edges]
+
+
+def _fitted(points: Floats, towards: Floats) -> Floats:
+    along_x, along_y, x, y = cv2.fitLine(points.astype(np.float32), cv2.DIST_HUBER, 0, 0.01, 0.001).ravel().tolist()
+    line = np.array([-along_y, along_x, along_y * x - along_x * y])
+    return line if line[:2] @ towards > 0 else -line
+
+
+def _is_shadow(edge: Edge, bare: Pixels, ink: np.ndarray) -> bool:
+    """Say whether the paper goes on beyond this edge: a pen line crosses it, or it only dims all colours alike."""
+    if not edge.shows.any():
+        return True
+    points, normal = edge.points[edge.shows], edge.line[:2]
+    lit, unlit = (sampled(bare, points + way * _GAP * normal).reshape(len(points), -1) + 1.0 for way in (1, -1))
+    left = np.median(unlit / lit, axis=0)
+    if left.min() < SETTINGS.shade or np.ptp(left) > SETTINGS.tint:
+        return False
+    marks = cv2.dilate(ink.view(np.uint8), square(3))
+    crossings = np.all([sampled(marks, points + step * normal) for step in (-4, -2, 2, 4)], axis=0)
+    return bool(0 < crossings.mean() < 0.5)
+
+
+def _enclosure(edges: list[Edge], shape: tuple[int, ...], least_area: float) -> tuple[float, list[Edge]]:
+    """Return the edges that best bound a convex sheet, with the frame for any side that is out of view."""
+
+    def bits(flags: np.ndarray) -> int:
+        return int.from_bytes(np.packbits(flags).tobytes())
+
+    shows = [bits(edge.shows) for edge in edges]
+    within = [[bits(edge.points @ other.line[:2] + other.line[2] > -1) for other in edges] for edge in edges]
+    scored = []
+    for count in range(1, 5):
+        for chosen in combinations(range(len(edges)), count):
+            score = 0
+            for one in chosen:
+                stretch = within[one][one]
+                for other in chosen:
+                    stretch &= within[one][other]
+                length, seen = stretch.bit_count(), (stretch & shows[one]).bit_count()
+                if seen < SETTINGS.seen * length or length < SETTINGS.shortest_edge * max(shape) / 2:
+                    break
+                score += 2 * seen - length
+            else:
+                scored.append((score * (1 + count / 4), chosen))
+    for score, chosen in sorted(scored, reverse=True):
+        lines = np.array([edges[one].line for one in chosen])
+        if _could_be_a_rectangle(lines) and cv2.contourArea(region_of(lines, shape)) >= least_area * math.prod(shape):
+            return score, [
+                edges[one]._replace(shows=edges[one].shows & _among(edges[one].points, lines)) for one in chosen
+            ]
+    return 0, []
+
+
+def _among(points: Points, lines: Floats) -> np.ndarray:
+    return (points @ lines[:, :2].T + lines[:, 2] > -1).all(1)
+
+
+def _could_be_a_rectangle(lines: Floats) -> bool:
+    cosines = (lines[:, :2] @ lines[:, :2].T)[np.triu_indices(len(lines), 1)]
+    facing = np.count_nonzero(cosines < -0.72)
+    return bool((cosines < 0.65).all()) and facing in {1: (0,), 2: (0, 1), 3: (1,), 4: (2,)}[len(lines)]
+
+
+def _holds_the_ink(edges: list[Edge], ink: np.ndarray) -> bool:
+    """Tell a dark sheet from a coloured-in box, which has a pen line round it or more of the drawing beside it."""
+    lines = np.array([edge.line for edge in edges])
+    rows, columns = np.nonzero(ink)
+    depths = (np.column_stack([columns, rows]) @ lines[:, :2].T + lines[:, 2]).min(1)
+    inside = np.count_nonzero(depths > _GAP)
+    return inside > max(0.15 * max(ink.shape), 3 * (len(depths) - inside))
+
+
+def region_of(lines: Floats, shape: tuple[int, ...]) -> Floats:
+    """Return the corners of the part of the picture that lies inside all the lines."""
+    right, bottom = shape[1] - 0.5, shape[0] - 0.5
+    corners = np.array([(-0.5, -0.5), (right, -0.5), (right, bottom), (-0.5, bottom)])
+    for line in lines:
+        depths, kept = corners @ line[:2] + line[2], []
+        for i in range(len(corners)):
+            if (depths[i - 1] > 0) != (depths[i] > 0):
+                kept.append(corners[i] + (corners[i - 1] - corners[i]) * depths[i] / (depths[i] - depths[i - 1]))
+            if depths[i] > 0:
+                kept.append(corners[i])
+        corners = np.array(kept or [(0, 0)])
+    return corners.astype(np.float32)
+
+
+def _refined(pixels: Pixels, edge: Edge, block: int) -> Floats:
+    """Find the edge again in the full picture, where the step across it is steepest."""
+    normal = edge.line[:2]
+    offsets = np.arange(-_GAP * block, _GAP * block + 0.5, 0.5)
+    points = (edge.points[edge.shows] + 0.5) * block - 0.5
+    profiles = sampled(pixels, (points[:, None] + offsets[:, None] * normal).reshape(-1, 2))
+    profiles = profiles.reshape(len(points), len(offsets), -1).astype(np.float32)
+    steps = cv2.GaussianBlur(np.abs(profiles[:, 2:] - profiles[:, :-2]).sum(2), (5, 3), 0)
+    return _fitted(points + offsets[1:-1][steps.argmax(1)][:, None] * normal, normal)
