@@ -22,6 +22,7 @@ _HOMES = {
     "explain": "recognition.explaining",
     "explore": "collection.exploring",
     "fetch": "formats.fetching",
+    "from_image": "imaging.pictures",
     "generate": "recognition.generating",
     "load_model": "recognition.model",
     "mean_sketch": "collection.means",

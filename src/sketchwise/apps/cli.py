@@ -1,5 +1,6 @@
 """The `sketchwise` command."""
 
+import io
 import logging
 import os
 import sys
@@ -38,6 +39,9 @@ def main(arguments: list[str] | None = None) -> None:
     # Only the command that was asked for is imported: start-up time is a feature.
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
         app.command(name)(import_module(f"sketchwise.apps.commands.{name}").command)
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     log = logging.getLogger("sketchwise")
     log.handlers, log.propagate = [MessageHandler()], False
     log.setLevel(logging.INFO)

@@ -66,7 +66,8 @@ class Sketches(Sequence[Sketch]):
 
     def batches(self, size: int) -> Iterator[Sketches]:
         """Yield consecutive batches of at most `size` sketches."""
-        return (self[first : first + size] for first in range(0, len(self), size))
+        for first in range(0, len(self), size):
+            yield self[first : first + size]
 
     def __len__(self) -> int:
         return len(self.infos)
@@ -80,7 +81,10 @@ class Sketches(Sequence[Sketch]):
             at = range(len(self))[index]
             return self._apart[at] if self._apart else Sketch.trusted(self.ink.span(at, at + 1), self.infos[at])
         if isinstance(index, slice):
-            chosen = np.arange(*index.indices(len(self)))
+            run = range(len(self))[index]
+            if self._apart is None and run and run.step == 1:
+                return Sketches.trusted(self.ink.span(run.start, run.stop), self.infos[index])
+            chosen = np.array(run, np.int64)
         else:
             chosen = np.arange(len(self))[index if isinstance(index, np.ndarray) else list(index)]
         if self._apart is not None:

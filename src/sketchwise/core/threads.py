@@ -1,0 +1,39 @@
+"""Spreading work that releases the GIL (Numba, OpenCV, ONNX Runtime) over the cores."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from sketchwise.core.errors import UsageError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def thread_count() -> int:
+    """Return `SKETCHWISE_THREADS`, or else the number of cores that this process may use."""
+    if asked := os.environ.get("SKETCHWISE_THREADS"):
+        if not asked.isdecimal() or int(asked) < 1:
+            raise UsageError(f"SKETCHWISE_THREADS must be a whole number above 0, not {asked!r}")
+        return int(asked)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_threads(work: Callable[[T], R], jobs: Sequence[T]) -> list[R]:
+    """Return `work` done on each job, in order. A single job costs no thread."""
+    threads = min(len(jobs), thread_count())
+    return list(ahead(work, jobs, threads) if threads > 1 else map(work, jobs))
+
+
+def ahead(work: Callable[[T], R], jobs: Iterable[T], threads: int) -> Iterator[R]:
+    """Yield `work` done on each job, in order, never more than a few jobs ahead of the caller."""
+    with ThreadPoolExecutor(threads) as pool:
+        started: deque[Future[R]] = deque()
+        for job in jobs:
+            started.append(pool.submit(work, job))
+            if len(started) > 2 * threads:
+                yield started.popleft().result()
+        while started:
+            yield started.popleft().result()

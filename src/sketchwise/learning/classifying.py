@@ -1,0 +1,51 @@
+"""Teaching any network that takes rendered pixels to name sketches, from labels or from teachers' lessons."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from torch import Tensor, nn
+from torch.nn import functional
+
+from sketchwise.core.arrays import Indexes
+from sketchwise.core.sketches import Sketches
+from sketchwise.imaging.render import RenderSettings, render_ink
+from sketchwise.learning.augment import Augmentation, augment
+from sketchwise.learning.loop import Arrays, N, Schedule, train_network
+from sketchwise.learning.options import Options, classes_of
+
+LABEL_SMOOTHING = 0.1
+WITHOUT_ORDER = 0.3  # the share of sketches shown with no motion, so that the network reads pictures too
+
+
+def train_classifier(
+    build: Callable[[], N],
+    sketches: Sketches,
+    look: RenderSettings,
+    variation: Augmentation,
+    schedule: Schedule,
+    options: Options,
+    without_order: float = WITHOUT_ORDER,
+) -> tuple[N, dict[str, Any]]:
+    """Train a network whose first output is the logits of the sketches' labels, in sorted order."""
+    _, classes = classes_of(sketches)
+    # Added while training only, so that a class with many examples is not favoured afterwards (Menon et al., 2021).
+    head_start = np.log(np.bincount(classes)).astype(np.float32)
+    ink, targets, ordered = sketches.ink, classes, sketches.ordered
+    if options.lessons:
+        ink, targets = options.lessons  # type: ignore[assignment]
+        ordered, head_start = np.ones(len(ink), bool), np.zeros_like(head_start)
+
+    def batch_of(chosen: Indexes, rng: np.random.Generator) -> Arrays:
+        with_order = ordered[chosen] & (rng.random(len(chosen)) >= without_order)
+        framing = replace(look, margin=look.margin * rng.uniform(0.6, 1.4))
+        return render_ink(augment(ink.take(chosen), variation, rng), with_order, framing), targets[chosen], head_start
+
+    def loss_of(network: nn.Module, pixels: Tensor, wanted: Tensor, bias: Tensor) -> Tensor:
+        logits = network(pixels)[0].float() + bias
+        if wanted.is_floating_point():
+            return functional.cross_entropy(logits, wanted.float())
+        return functional.cross_entropy(logits, wanted, label_smoothing=LABEL_SMOOTHING)
+
+    return train_network(build, len(ink), batch_of, loss_of, schedule, options)

@@ -1,0 +1,1 @@
+"""Fitting: one module a method, listed in `recognition.methods`."""

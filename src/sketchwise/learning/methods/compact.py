@@ -1,0 +1,79 @@
+"""The compact network, trained from scratch or fine-tuned from the shipped one."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+from torch import nn
+
+from sketchwise.core.arrays import Floats
+from sketchwise.core.sketches import Sketches
+from sketchwise.core.threads import in_threads
+from sketchwise.imaging.render import RenderSettings, render
+from sketchwise.learning.augment import Augmentation
+from sketchwise.learning.calibration import best_temperature
+from sketchwise.learning.classifying import train_classifier
+from sketchwise.learning.compact_net import WEIGHTS, CompactNet, NetShape, load_network, packed_weights
+from sketchwise.learning.exporting import to_int8, to_onnx
+from sketchwise.learning.loop import Schedule
+from sketchwise.learning.options import Options, classes_of
+from sketchwise.recognition.classify import CHUNK
+from sketchwise.recognition.methods.network import NETWORK
+from sketchwise.recognition.model import Model
+from sketchwise.recognition.prediction import softmax
+from sketchwise.recognition.runtime import Network
+
+FROM_SCRATCH = Schedule(epochs=30, batch=512)
+FINE_TUNING = Schedule(epochs=20, batch=128, muon_rate=0.006)
+FROM_LESSONS = Schedule(epochs=5, batch=1024)
+# Lessons are varied already, and any more than a nudge would change what their teachers would have said.
+NUDGE = Augmentation(turn=2.5, stretch=0.04, shear=0.03, warp=0.006, shift=0.002, drop=0)
+INT8_MAY_COST = 0.003  # of top-1 accuracy
+
+
+def fit(sketches: Sketches, valid: Sketches, options: Options) -> Model:
+    labels, _ = classes_of(sketches)
+    look = RenderSettings(size=options.size or 64, motion=True)
+    variation = Augmentation(mirror=0.5 * options.mirror, spin=float(options.rotate), unfinished=0.05)
+    schedule = FROM_SCRATCH if options.from_scratch else FINE_TUNING
+    if options.lessons:
+        variation, schedule = NUDGE, FROM_LESSONS
+    else:  # a small set still needs enough steps
+        schedule = replace(schedule, batch=int(np.clip(len(sketches) // 16, 16, schedule.batch)))
+
+    def build() -> CompactNet:
+        if options.from_scratch:
+            return CompactNet(len(labels), NetShape())
+        network = load_network()
+        network.head = nn.Linear(network.head.in_features, len(labels))
+        nn.init.zeros_(network.head.weight)
+        return network
+
+    network, facts = train_classifier(build, sketches, look, variation, schedule, options)
+    return package(network, sketches, valid, look, facts)
+
+
+def package(
+    network: CompactNet, sketches: Sketches, valid: Sketches, look: RenderSettings, facts: dict[str, Any]
+) -> Model:
+    """Export a trained network, in 8 bits if that costs next to nothing, and calibrate it on `valid`."""
+    labels, _ = classes_of(sketches)
+    sample = sketches[np.random.default_rng(0).permutation(len(sketches))[:1024]]
+    examples = [{"pixels": render(chunk, look)} for chunk in sample.batches(CHUNK)]
+    exact = to_onnx(network, examples[0], ["logits", "features", "middle"])
+    small = to_int8(exact, examples)
+    exact_logits, small_logits = (_logits(graph, valid or sample, look) for graph in (exact, small))
+    # The accuracy that the exact network expects to lose; far steadier than counting a few changed answers.
+    beliefs = softmax(exact_logits)
+    cost = np.mean(beliefs.max(1) - beliefs[np.arange(len(beliefs)), small_logits.argmax(1)])
+    graph, logits = (small, small_logits) if cost < INT8_MAY_COST else (exact, exact_logits)
+    temperature = best_temperature(logits, classes_of(valid, labels)[1]) if valid else 1.0
+    settings = {"render": asdict(look), "temperature": temperature, "shape": asdict(network.shape)}
+    files = {NETWORK: graph, WEIGHTS: packed_weights(network)}
+    return Model("compact", labels, files, settings, training=facts | {"int8": graph is small})
+
+
+def _logits(graph: bytes, sketches: Sketches, look: RenderSettings) -> Floats:
+    network = Network(graph)
+    chunks = list(sketches.batches(CHUNK))
+    return np.concatenate(in_threads(lambda chunk: network("logits", pixels=render(chunk, look))[0], chunks))

@@ -1,0 +1,132 @@
+"""`recognize`: what is this a sketch of?"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import partial
+from typing import Any, NamedTuple, overload
+
+import numpy as np
+
+from sketchwise.core.arrays import Indexes
+from sketchwise.core.errors import UsageError
+from sketchwise.core.results import Failure, answer
+from sketchwise.core.sketch import Sketch
+from sketchwise.core.sketches import Sketches
+from sketchwise.core.threads import in_threads
+from sketchwise.recognition.model import Model, ModelLike, load_model
+from sketchwise.recognition.prediction import Prediction
+
+CHUNK = 32  # sketches a call: enough to spread the overhead, few enough to stay in the processor's cache
+SURE_FROM = 0.4  # the least confidence in the best guess that counts as sure
+PLAUSIBLE_FROM = 0.05  # with `labels`, the least probability that the sketch is any of them
+
+
+class Guess(NamedTuple):
+    label: str
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Recognition:
+    """The best guesses for one sketch, likeliest first."""
+
+    id: str | None
+    guesses: tuple[Guess, ...]
+    unsure: bool
+
+    @property
+    def label(self) -> str:
+        return self.guesses[0].label
+
+    @property
+    def confidence(self) -> float:
+        return self.guesses[0].confidence
+
+    def to_json(self) -> dict[str, Any]:
+        guesses = [{"label": label, "confidence": confidence} for label, confidence in self.guesses]
+        return {"id": self.id, "guesses": guesses, "unsure": self.unsure}
+
+    def _repr_html_(self) -> str:
+        from html import escape
+
+        rows = "".join(
+            f'<tr><td>{escape(label)}</td><td><meter value="{confidence}"></meter> {confidence:.0%}</td></tr>'
+            for label, confidence in self.guesses
+        )
+        return f"<table>{'<caption>unsure</caption>' * self.unsure}{rows}</table>"
+
+
+@overload
+def recognize(
+    sketches: Sketch, model: ModelLike = None, *, top: int = 5, labels: Sequence[str] | None = None
+) -> Recognition: ...
+@overload
+def recognize(
+    sketches: Iterable[Sketch], model: ModelLike = None, *, top: int = 5, labels: Sequence[str] | None = None
+) -> list[Recognition | Failure]: ...
+def recognize(
+    sketches: Sketch | Iterable[Sketch], model: ModelLike = None, *, top: int = 5, labels: Sequence[str] | None = None
+) -> Recognition | list[Recognition | Failure]:
+    """Name each sketch, with the shipped model or the one given. `labels` narrows the choice.
+
+    >>> recognize(Sketch([[(0, 90), (50, 0), (100, 90), (0, 90)]])).label
+    'triangle'
+    """
+    if top < 1:
+        raise UsageError(f"top must be at least 1, not {top}")
+    classifier = load_model(model, "classify")
+    allowed = None if labels is None else label_indexes(classifier, labels)
+    return answer(sketches, partial(_recognitions, classifier, top, allowed))
+
+
+def predict(model: Model, sketches: Sketches) -> Prediction:
+    """Return the probability of each of the model's labels for each sketch."""
+    parts: list[Prediction] = in_threads(model.predictor, list(sketches.batches(CHUNK)))
+    unfamiliar = [part.unfamiliar for part in parts if part.unfamiliar is not None]
+    return Prediction(
+        np.concatenate([part.probabilities for part in parts]), np.concatenate(unfamiliar) if unfamiliar else None
+    )
+
+
+def label_indexes(model: Model, labels: Sequence[str]) -> Indexes:
+    """Find labels among the model's. Case and underscores matter only where they tell two labels apart."""
+    if isinstance(labels, str) or not labels:
+        raise UsageError("labels must be a list of at least one name")
+    places = {_plain(label): at for at, label in enumerate(model.labels)}
+    places |= {label: at for at, label in enumerate(model.labels)}
+    found = [places.get(label, places.get(_plain(label), -1)) for label in labels]
+    if -1 in found:
+        unknown = labels[found.index(-1)]
+        near = " or ".join(map(repr, get_close_matches(unknown, model.labels)))
+        hint = f"did you mean {near}?" if near else "`sketchwise labels` lists those that it has"
+        raise UsageError(f"the model has no label {unknown!r}; {hint}")
+    return np.unique(found)
+
+
+def _plain(label: str) -> str:
+    return label.strip().casefold().replace("_", " ")
+
+
+def _recognitions(model: Model, top: int, allowed: Indexes | None, sketches: Sketches) -> list[Recognition]:
+    names = model.labels if allowed is None else [model.labels[at] for at in allowed]
+    classifier = model.predictor
+
+    def of_chunk(chunk: Sketches) -> list[Recognition]:
+        probabilities, unfamiliar = classifier(chunk)
+        unsure = np.zeros(len(chunk), bool) if unfamiliar is None else unfamiliar.copy()
+        if allowed is not None:
+            probabilities = probabilities[:, allowed] + np.finfo(np.float32).tiny
+            unsure |= (share := probabilities.sum(1)) < PLAUSIBLE_FROM
+            probabilities /= share[:, None]
+        best = np.argsort(-probabilities, axis=1, kind="stable")[:, :top]
+        confidences = np.take_along_axis(probabilities, best, axis=1).astype(np.float64).round(6)
+        unsure |= confidences[:, 0] < SURE_FROM
+        return [
+            Recognition(info.id, tuple(map(Guess, [names[at] for at in places], shares)), doubt)
+            for info, places, shares, doubt in zip(
+                chunk.infos, best.tolist(), confidences.tolist(), unsure.tolist(), strict=True
+            )
+        ]
+
+    return [result for chunk in in_threads(of_chunk, list(sketches.batches(CHUNK))) for result in chunk]
