@@ -29,7 +29,7 @@ class Samples:
 
     points: Points  # about the stroke's `origins`, in units of its `sizes`
     starts: Indexes  # stroke i is points[starts[i] : starts[i + 1]]
-    sources: Indexes  # for each sample, the nearest of the stroke's own points
+    sources: Floats  # where each sample lies among the stroke's own points, as an index; for a dot, the last
     origins: Points
     sizes: Floats
     backward: Flags  # whether the samples run against the pen
@@ -52,9 +52,10 @@ def sample(ink: Ink, density: Density) -> Samples:
     steps = _plan(unit, starts, sizes > speck, density, kept, sources)
 
     sample_starts = starts_of(steps + 1)
-    points, nearest = np.zeros((sample_starts[-1], 2)), np.zeros(sample_starts[-1], np.int64)
-    _resample(unit, starts, kept, sources, backward, sample_starts, points, nearest)
-    return Samples(points, sample_starts, nearest, origins, sizes, backward)
+    points, places = np.zeros((sample_starts[-1], 2)), np.zeros(sample_starts[-1])
+    _resample(unit, starts, kept, sources, backward, sample_starts, points, places)
+    places[sample_starts[:-1][steps == 0]] = np.diff(starts)[steps == 0] - 1  # a dot stands for all its points
+    return Samples(points, sample_starts, places, origins, sizes, backward)
 
 
 @kernel
@@ -152,7 +153,7 @@ def _plan(unit: Points, starts: Indexes, drawn: Flags, density: Density, kept: I
 @kernel
 def _resample(
     unit: Points, starts: Indexes, kept: Indexes, sources: Indexes, backward: Flags,
-    sample_starts: Indexes, points: Points, nearest: Indexes,
+    sample_starts: Indexes, points: Points, places: Floats,
 ) -> None:  # fmt: skip
     along = np.empty(len(unit))
     for stroke in range(len(kept)):
@@ -170,5 +171,5 @@ def _resample(
             share = min((goal - along[at]) / (along[at + 1] - along[at] + 1e-300), 1.0) if step < steps else 1.0
             for axis in range(2):
                 points[first + step, axis] = unit[at, axis] + share * (unit[at + 1, axis] - unit[at, axis])
-            source = int(sources[at] + share * (sources[at + 1] - sources[at]) + 0.5 + 1e-6)
-            nearest[first + step] = sources[last] - source if backward[stroke] else source
+            source = sources[at] + share * (sources[at + 1] - sources[at])
+            places[first + step] = sources[last] - source if backward[stroke] else source

@@ -1,0 +1,78 @@
+"""`sketchwise segment`."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sketchwise.apps.options import AsJson, Inputs
+from sketchwise.apps.terminal import print_results, printable, say
+from sketchwise.core.errors import UsageError
+from sketchwise.core.pieces import Arc, Dot, Line, Piece, Point
+from sketchwise.core.results import Failure
+from sketchwise.core.sketch import Sketch
+
+if TYPE_CHECKING:
+    from sketchwise.geometry.segmenting import Segmentation
+
+
+def command(
+    inputs: Inputs,
+    method: Annotated[str | None, typer.Option(metavar="NAME", help="learned (the default) or segsgeo.")] = None,
+    params: Annotated[Path | None, typer.Option(metavar="FILE", help="Parameters written by tune.")] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", "-o", help="Draw the pieces over the ink: an SVG file, or a folder for many sketches."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Split every stroke into lines, arcs, circles and ellipses."""
+    from sketchwise.formats.reading import stream
+    from sketchwise.geometry.parameters import choose
+    from sketchwise.geometry.segmenting import segment
+
+    chosen, values = choose(method, params)
+    batches = (segment(batch, chosen.name, values) for batch in stream(*inputs))
+    if out is None:
+        print_results(batches, as_json, _show)
+        return
+    if as_json and str(out) == "-":
+        raise UsageError("--json and -o - would both write to standard output")
+
+    from sketchwise.formats.writing import write_each
+
+    def drawings() -> Iterator[tuple[Sketch, bytes] | Failure]:
+        for results in batches:
+            with suppress(typer.Exit):  # the status is set once the output is written
+                print_results([results], as_json, lambda result: None)
+            yield from (r if isinstance(r, Failure) else (r.sketch, r.to_svg().encode()) for r in results)
+
+    written = write_each(drawings(), out, ".svg", inputs=[*inputs, *filter(None, [params])])
+    say(f"wrote {written.count:,} drawing{'s' * (written.count != 1)} to {written.path}")
+    if written.errors:
+        raise typer.Exit(1)
+
+
+def _show(result: "Segmentation") -> None:
+    lines = [printable(result.id)]
+    for index, pieces in enumerate(result.strokes):
+        lines += [f"  {'' if at else f'stroke {index}':<10} {p.type:<7} {_described(p)}" for at, p in enumerate(pieces)]
+    print("\n".join(lines))
+
+
+def _described(piece: Piece) -> str:
+    if isinstance(piece, Dot):
+        return f"at {_place(piece.center)}"
+    if isinstance(piece, Line):
+        return f"{_place(piece.start)} to {_place(piece.end)}"
+    long, short = piece.radii
+    size = f"radius {long:.5g}" if long == short else f"radii {long:.5g} and {short:.5g} at {piece.angle:.0f}°"
+    if isinstance(piece, Arc):
+        return f"{_place(piece.start)} to {_place(piece.end)}, {size}, sweep {piece.sweep:.0f}°"
+    return f"round {_place(piece.center)}, {size}"
+
+
+def _place(point: Point) -> str:
+    return f"({point[0]:.5g}, {point[1]:.5g})"

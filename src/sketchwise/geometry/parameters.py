@@ -1,0 +1,79 @@
+"""The segmentation methods by name, and the versioned files that hold their parameters."""
+
+import math
+from collections.abc import Mapping
+from functools import cache
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from sketchwise.core.errors import InputError, UsageError
+from sketchwise.geometry.cuts import Method
+
+METHODS = {"segsgeo": "segsgeo"}  # the module of each; the first is the default
+FORMAT, VERSION = "sketchwise-segmentation-parameters", 1
+SHIPPED = Path(__file__).parent.parent / "models" / "segmentation"
+MOST_FILE_BYTES = 1 << 20
+
+Params = str | PathLike[str] | Mapping[str, float] | None
+
+
+class ParameterFile(msgspec.Struct):
+    """What `tune` writes. Fields that a later release adds are passed over."""
+
+    format: str
+    version: int
+    method: str
+    params: dict[str, float]
+    tuning: dict[str, Any] = {}  # how the parameters were found; never read back
+
+
+def choose(method: str | None, params: Params) -> tuple[Method, dict[str, float]]:
+    """Return a method and a value for each of its parameters. A file names its own method."""
+    place = "params"
+    if params is not None and not isinstance(params, Mapping):
+        stored, place = read_parameters(Path(params)), str(params)
+        if method is not None and method_named(method).name != stored.method:
+            raise UsageError(f"{params} holds parameters for the method {stored.method}, not {method}")
+        method, params = stored.method, stored.params
+    chosen = method_named(method)
+    low, high = chosen.bounds
+    for name, value in (params or {}).items():
+        if name not in chosen.ranges:
+            raise UsageError(f"{place}: {chosen.name} has no parameter {name}; it has {', '.join(chosen.ranges)}")
+        if isinstance(value, str) or not (math.isfinite(value) and low <= value <= high):
+            raise UsageError(f"{place}: {name} must be a number from {low:g} to {high:g}, not {value!r}")
+    return chosen, _shipped(chosen.name) | dict(params or {})
+
+
+def method_named(name: str | None) -> Method:
+    if name is None or name == "default":
+        name = next(iter(METHODS))
+    if name not in METHODS:
+        raise UsageError(f"there is no segmentation method {name!r}; choose from {', '.join(METHODS)}")
+    return import_module(f"sketchwise.geometry.{METHODS[name]}").METHOD
+
+
+def read_parameters(path: Path) -> ParameterFile:
+    try:
+        with path.open("rb") as file:
+            fields = msgspec.json.decode(file.read(MOST_FILE_BYTES).decode("utf-8-sig"), type=dict)
+        if fields.get("format") != FORMAT:
+            raise ValueError(f'its "format" is not "{FORMAT}"')
+        if isinstance(version := fields.get("version"), int) and version > VERSION:
+            raise ValueError(f"it has version {version}, which needs a later sketchwise")
+        return msgspec.convert(fields, ParameterFile)
+    except OSError as fault:
+        raise InputError(f"{path}: {fault.strerror}") from None
+    except (ValueError, RecursionError, msgspec.DecodeError) as fault:
+        raise InputError(f"{path} cannot be used as a parameter file from tune: {fault}") from None
+
+
+@cache
+def _shipped(name: str) -> dict[str, float]:
+    """Return the tuned parameters that come with a method. One that has none works best at mid-range."""
+    path = SHIPPED / f"{name}.json"
+    return read_parameters(path).params if path.exists() else method_named(name).mid_range

@@ -1,0 +1,106 @@
+"""`segment`: split every stroke into lines, arcs, circles and ellipses."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from os import PathLike
+from typing import Any, overload
+
+import numpy as np
+
+from sketchwise.core.arrays import Points, starts_of
+from sketchwise.core.ink import Ink
+from sketchwise.core.pieces import Piece
+from sketchwise.core.results import Failure, answer
+from sketchwise.core.sketch import Sketch
+from sketchwise.core.sketches import Sketches
+from sketchwise.geometry.assembling import assemble
+from sketchwise.geometry.cuts import Method
+from sketchwise.geometry.parameters import Params, choose
+from sketchwise.geometry.sampling import sample
+
+STROKES_AT_ONCE = 512  # so that the working arrays stay in the processor's cache
+
+
+@dataclass(frozen=True)
+class Segmentation:
+    """The pieces of each stroke of one sketch, in drawing order."""
+
+    id: str | None
+    strokes: tuple[tuple[Piece, ...], ...]
+    _batch: Sketches = field(repr=False, compare=False)
+    _index: int = field(repr=False, compare=False)
+
+    @property
+    def sketch(self) -> Sketch:
+        """The ink that was segmented."""
+        return self._batch[self._index]
+
+    def to_json(self) -> dict[str, Any]:
+        found = {"id": self.id, "strokes": [{"pieces": [p.to_json() for p in pieces]} for pieces in self.strokes]}
+        picture = self._batch.infos[self._index].picture
+        return (
+            found | {"homography": picture.homography.tolist()} if picture and picture.homography is not None else found
+        )
+
+    def to_svg(self, size: float = 800) -> str:
+        """Return lines, arcs and vertices in colour over the ink, `size` pixels on the longer side."""
+        from sketchwise.geometry.overlay import overlay_svg
+
+        return overlay_svg(self.sketch, self.strokes, size)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write `to_svg` to a file."""
+        from sketchwise.formats.writing import write_each
+
+        write_each([(self.sketch, self.to_svg().encode())], path, ".svg")
+
+    def _repr_svg_(self) -> str:
+        return self.to_svg(320)
+
+
+@overload
+def segment(sketches: Sketch, method: str | None = None, params: Params = None) -> Segmentation: ...
+@overload
+def segment(
+    sketches: Iterable[Sketch], method: str | None = None, params: Params = None
+) -> list[Segmentation | Failure]: ...
+def segment(
+    sketches: Sketch | Iterable[Sketch], method: str | None = None, params: Params = None
+) -> Segmentation | list[Segmentation | Failure]:
+    """Split every stroke of one sketch, or of many, into pieces that meet exactly.
+
+    `method` is "learned", the default, or "segsgeo". `params` is a file from `tune`, or values by name.
+
+    >>> found = segment(Sketch([[(0, 0), (80, 0), (80, 50)], [(9, 9)]]))
+    >>> [[piece.type for piece in pieces] for pieces in found.strokes]
+    [['line', 'line'], ['dot']]
+    """
+    chosen, values = choose(method, params)
+
+    def work(batch: Sketches) -> list[Segmentation]:
+        pieces = _pieces_of(batch.ink, chosen, values)
+        runs = zip(batch.ids, pairwise(batch.ink.sketch_starts.tolist()), strict=True)
+        return [Segmentation(id, tuple(pieces[first:last]), batch, at) for at, (id, (first, last)) in enumerate(runs)]
+
+    return answer(sketches, work)
+
+
+def segment_strokes(
+    strokes: Sequence[Points], method: str | None = None, params: Params = None
+) -> list[tuple[Piece, ...]]:
+    """Return the pieces of bare strokes, each judged alone. They are trusted to be finite and not empty."""
+    if not len(strokes):
+        return []
+    points = np.concatenate(strokes, dtype=np.float64)
+    ink = Ink(points, starts_of([len(stroke) for stroke in strokes]), np.arange(len(strokes) + 1))
+    return _pieces_of(ink, *choose(method, params))
+
+
+def _pieces_of(ink: Ink, method: Method, params: dict[str, float]) -> list[tuple[Piece, ...]]:
+    firsts = np.flatnonzero(np.diff(ink.sketch_starts[:-1] // STROKES_AT_ONCE, prepend=-1)).tolist()
+    pieces = []
+    for first, last in pairwise([*firsts, len(ink)]):
+        samples = sample(ink.span(first, last), method.density)
+        pieces += assemble(samples, method.cut(samples, method.measure(samples), params))
+    return pieces
