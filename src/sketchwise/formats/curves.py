@@ -44,8 +44,8 @@ def flattened(cubics: Points) -> Points:
     flat = cubics.reshape(-1, 2)
     size = float((flat.max(0) - flat.min(0)).max())
     bend = np.abs(cubics[:, :2] - 2 * cubics[:, 1:3] + cubics[:, 2:]).max((1, 2))
-    if not 0 < size < math.inf:
-        return flat[[0, -1]].astype(np.float64)
+    if not 0 < size + bend.max() < math.inf:  # a dot, or numbers that the caller will refuse
+        return flat[[0, -1]] if size == 0 else flat
     counts = np.maximum(np.ceil(np.sqrt(bend / size / TOLERANCE)), 1).astype(np.int64)  # Wang's bound
     ends = counts.cumsum()
     t = ((np.arange(1, ends[-1] + 1) - (ends - counts).repeat(counts)) / counts.repeat(counts))[:, None]

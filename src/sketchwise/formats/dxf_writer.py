@@ -2,12 +2,14 @@
 
 import io
 import math
+import re
 from functools import lru_cache
 from typing import IO, Any
 
 import ezdxf.filemanagement
 import numpy as np
 from ezdxf import colors, units
+from ezdxf.document import Drawing
 from ezdxf.layouts import Modelspace
 from ezdxf.lldxf.const import VALID_DXF_LINEWEIGHTS
 
@@ -16,6 +18,7 @@ from sketchwise.core.shapes import Page
 from sketchwise.formats.figures import DASH, GAP, Stroke, dashed_and_solid, figures_of, frame_of
 
 SHAPES_LAYER, INK_LAYER = "SHAPES", "INK"
+_STAMPS = re.compile(r"  9\n\$(TDU?CREATE|TDU?UPDATE|\w+GUID)\n.*\n.*\n| @ \d{4}-\d\d-\d\dT[\d:.+]+")
 _BLACK = 48  # a colour with no channel above this takes the layer's, which shows on CAD's black screen too
 
 
@@ -45,8 +48,15 @@ def write_page(page: Page, file: IO[bytes]) -> None:
     top, bottom = -frame.top * scale, -(frame.top + frame.height) * scale
     space.reset_extents((left, bottom, 0), (right, top, 0))
     document.set_modelspace_vport(frame.side * scale, ((left + right) / 2, (top + bottom) / 2))
+    file.write(_repeatable(document))
+
+
+def _repeatable(document: Drawing) -> bytes:
+    """Return the file without the dates and random ids that ezdxf puts in, so that a page always gives the same."""
+    for kind in sorted(document.entitydb.dxf_types_in_use()):
+        document.classes.add_class(kind)
     document.write(text := io.StringIO())
-    file.write(document.encode(text.getvalue()))
+    return document.encode(_STAMPS.sub("", text.getvalue()))
 
 
 def _add_stroke(space: Modelspace, stroke: Stroke, scale: float, attributes: dict[str, Any]) -> None:

@@ -83,20 +83,22 @@ def _common(figure: Shape | Stroke, frame: Frame, scale: float) -> Element:
 
 def _freedraw(stroke: Stroke, frame: Frame, scale: float) -> Element:
     width = stroke.width or frame.pen
-    pressures = (
-        np.full(len(stroke.points), 0.5) if stroke.pressures is None else np.nan_to_num(stroke.pressures, nan=0.5)
-    )
-    notes: dict[str, Any] = {
-        "standIns": [name for name in ("color", "width", "pressures") if getattr(stroke, name) is None]
-    }
-    if stroke.times is not None:
-        notes["times"] = stroke.times
+    missing = [name for name in ("color", "width", "pressures") if getattr(stroke, name) is None]
+    notes: dict[str, Any] = {"standIns": missing} | ({} if stroke.times is None else {"times": stroke.times})
+    given = np.nan if stroke.pressures is None else stroke.pressures
+    pressures = np.nan_to_num(np.broadcast_to(given, len(stroke.points)), nan=0.5)
     # Excalidraw smooths from point to point, which would melt the corners of a sparse stroke. Fill the long steps in.
     points, longest = stroke.points, max(2 * width, frame.side / 1000)
     own = starts_of(np.maximum(np.hypot(*np.diff(points, axis=0).T) // longest, 1))
     if own[-1] >= len(points):
         steps, notes["own"] = np.arange(own[-1] + 1), own
         points, pressures = sampled(points, steps, own.astype(np.float64)), np.interp(steps, own, pressures)
+    elif (points == points[0]).all():  # it throws away a stroke of no length, and stores its own dots like this
+        points, pressures, notes["own"] = (
+            np.vstack([points, points[0] + 1e-4 / scale]),
+            np.r_[pressures, pressures[0]],
+            own,
+        )
     return _linear("freedraw", points * scale) | {
         "strokeWidth": width * scale / PRESSED_WIDTH,
         "pressures": pressures,

@@ -13,9 +13,11 @@ from PIL.PngImagePlugin import PngInfo
 from sketchwise.core.arrays import Pixels, Points
 from sketchwise.core.preview import INK, Frame, paper_for
 from sketchwise.core.shapes import Page, Shape
+from sketchwise.core.sketch import Picture, Sketch
 from sketchwise.formats.curves import distances_along, sampled
 from sketchwise.formats.figures import DASH, GAP, Stroke, dashed_and_solid, figures_of, frame_of, polylines
 
+_GREY = 40  # a traced colour whose channels lie within this is a black pen in uneven light
 _SHIFT = 4  # OpenCV takes coordinates in sixteenths of a pixel
 
 
@@ -34,7 +36,7 @@ class PngSettings:
 def write_page(page: Page, file: IO[bytes], settings: PngSettings = PngSettings()) -> None:
     sketch, picture = page.sketch, page.sketch.info.picture
     if picture and not page.shapes and len(page.untouched) == sketch.ink.stroke_count:
-        pixels, pixel_size = 255 - picture.raster, picture.pixel_size
+        pixels, pixel_size = _tinted(picture, page.sketch), picture.pixel_size
     else:
         pixels, pixel_size = _drawn(page, settings)
     texts = PngInfo()
@@ -44,6 +46,18 @@ def write_page(page: Page, file: IO[bytes], settings: PngSettings = PngSettings(
     dpi = 25.4 / (sketch.mm_per_unit * pixel_size) if sketch.mm_per_unit else 0
     fits = 1 <= dpi / 0.0254 < 2**31  # PNG holds whole pixels a metre
     Image.fromarray(pixels).save(file, "PNG", pnginfo=texts, dpi=(dpi, dpi) if fits else None, compress_level=3)
+
+
+def _tinted(picture: Picture, sketch: Sketch) -> Pixels:
+    """Return a picture's own pixels, each in the colour of the stroke that was traced through it."""
+    raster, colors = picture.raster, [bytes.fromhex((color or INK)[1:7]) for color in sketch.colors]
+    if all(max(color) - min(color) < _GREY for color in colors):
+        return 255 - raster
+    tints = np.zeros((*raster.shape, 3), np.uint8)
+    for reach in 3, 1:  # the rims first, so that they do not spill over another stroke
+        for points, color, width in zip(sketch.strokes, colors, sketch.widths, strict=True):
+            _draw(tints, points / picture.pixel_size - 0.5, color, reach * ((width or 0) / picture.pixel_size + 2))
+    return 255 - np.asarray(cv2.multiply(255 - tints, cv2.merge([raster] * 3), scale=1 / 255), np.uint8)
 
 
 def _drawn(page: Page, settings: PngSettings) -> tuple[Pixels, float]:

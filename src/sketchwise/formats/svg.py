@@ -1,12 +1,14 @@
 """SVG drawings, in the coordinates of their viewBox. This module decides which of the painted shapes are ink."""
 
 import math
+from collections import deque
 from collections.abc import Iterator
+from itertools import zip_longest
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from sketchwise.core.arrays import Floats
+from sketchwise.core.arrays import Floats, Points
 from sketchwise.core.errors import InputError, LimitError
 from sketchwise.core.limits import MAX_PIXELS
 from sketchwise.core.preview import INK, PAPER
@@ -14,6 +16,7 @@ from sketchwise.core.sketch import Sketch
 from sketchwise.formats import marks, svg_fills
 from sketchwise.formats.figures import Stroke
 from sketchwise.formats.sources import Source
+from sketchwise.formats.svg_erasers import ERASER, erased
 from sketchwise.formats.svg_geometry import (
     IDENTITY,
     MM_PER_PIXEL,
@@ -29,6 +32,7 @@ from sketchwise.formats.svg_tree import Painted, Tree
 from sketchwise.formats.xml_tree import local_name, parse_xml
 
 _BACKGROUND = 0.95  # the share of the page's width and height that a background covers
+_SAME_PLACE = 0.06  # how far apart the boxes of a fill and of its edge may be, as a share of their size
 _WIDTH_STEP = 1.5  # the most by which a pen's width changes between the pieces of one stroke
 
 
@@ -66,6 +70,7 @@ class _Ink:
         self.source, self.root, self.shapes, self.page = source, root, shapes, page
         self.ours = "data-sketchwise" in root.attrib
         self.traced_pixels = 0
+        self.solids: deque[Points] = deque(maxlen=64)  # the boxes of the latest filled shapes
 
     def strokes(self, paper: str | None) -> list[Stroke]:
         shapes = []
@@ -79,15 +84,19 @@ class _Ink:
         points = np.concatenate([line for shape in shapes for line, _ in shape.contours])
         side = float(max(np.ptp(points, axis=0).max(), *(self.page or [0] * 4)[2:]))
         # With no background stated, white is the paper's colour unless it is what most of the drawing is drawn in.
-        white = sum((shape.stroke or shape.fill) == PAPER for shape in shapes)
-        if not paper and not self.ours and (2 * white <= len(shapes) or any(map(_is_dark, shapes))):
+        colors = [shape.stroke or shape.fill for shape in shapes]
+        if not paper and not self.ours and (2 * colors.count(PAPER) <= len(colors) or any(map(_is_dark, colors))):
             paper = PAPER
-        strokes = marks.gathered(stroke for shape in shapes for stroke in self._strokes(shape, side, paper))
-        if 0 < sum(stroke.color == paper for stroke in strokes if paper) < len(strokes):
-            from sketchwise.formats.svg_erasers import erased
-
+        if colors.count(paper) == len(colors):
+            paper = None
+        strokes = marks.gathered(
+            stroke
+            for shape, following in zip_longest(shapes, shapes[1:])
+            for stroke in self._strokes(shape, following, side, paper)
+        )
+        if any(stroke.color == ERASER for stroke in strokes):
             self.source.left_out("strokes in the paper's colour, and the ink that they erase")
-            strokes = erased(strokes, paper or PAPER)
+            strokes = erased(strokes)
         return strokes if self.ours else _rejoined(strokes)
 
     def _is_background(self, shape: Painted) -> bool:
@@ -98,20 +107,29 @@ class _Ink:
         boxy = len(points) <= 6 or local_name(shape.element) == "rect"
         return boxy and bool((covered >= _BACKGROUND * size).all())
 
-    def _strokes(self, shape: Painted, side: float, paper: str | None) -> Iterator[Stroke]:
-        closed = all((line[0] == line[-1]).all() and len(line) > 3 for line, _ in shape.contours)
-        fill = shape.fill if closed or not shape.stroke else None
-        if fill and fill != paper and shape.stroke in (None, fill) and (lines := self._centrelines(shape, side)):
-            yield from (Stroke(line, fill, width + (shape.width if shape.stroke else 0)) for line, width in lines)
+    def _strokes(self, shape: Painted, following: Painted | None, side: float, paper: str | None) -> Iterator[Stroke]:
+        if paper in (shape.stroke, shape.fill) and paper and self._lies_on_a_solid(shape):
+            paper = None
+        fill = shape.fill if not shape.stroke or all(_is_closed(line) for line, _ in shape.contours) else None
+        # Many programs paint a shape's inside and its edge as two elements.
+        edged = bool(not shape.stroke and following and following.stroke and _same_place(shape, following))
+        if fill and shape.stroke in (None, fill) and not edged and (lines := self._centrelines(shape, side)):
+            rim = shape.width if shape.stroke else 0
+            yield from (Stroke(line, ERASER if fill == paper else fill, width + rim) for line, width in lines)
             return
-        if fill not in (None, paper):
+        if solid := fill not in (None, paper):
             self.source.left_out(marks.FILLS)
-        if shape.stroke and not (shape.stroke == paper and fill not in (None, paper)):
+            self.solids.append(_box(shape))
+        if shape.stroke and not (solid and shape.stroke == paper):
             if shape.style.get("stroke-dasharray", "none") not in ("none", "0", ""):
                 self.source.left_out(marks.DASHES)
-            yield from self._pen_lines(shape)
-        elif fill != paper or len(self.shapes) == 1:
+            yield from self._pen_lines(shape._replace(stroke=ERASER) if shape.stroke == paper else shape)
+        elif solid and not edged:
             yield from (Stroke(line, fill) for line, _ in shape.contours if len(line) > 2)
+
+    def _lies_on_a_solid(self, shape: Painted) -> bool:
+        (low, high), solids = _box(shape), np.reshape(self.solids, (-1, 2, 2))
+        return bool(((solids[:, 0] <= low) & (high <= solids[:, 1])).all(1).any())
 
     def _centrelines(self, shape: Painted, side: float) -> list[svg_fills.Centreline]:
         if not (width := svg_fills.pen_width(shape.contours, side)) or width < shape.width * bool(shape.stroke):
@@ -131,18 +149,30 @@ class _Ink:
         stand_in = shape.style.get("stroke-width") == self.root.get("stroke-width")
         width = None if self.ours and stand_in and "stroke-width" not in shape.element.attrib else shape.width
         for line, _ in shape.contours:
-            dot = (
-                len(line) == 2 and (line[0] == line[1]).all() and not (self.ours and "L" in shape.element.get("d", ""))
-            )
-            line = line[:1] if dot else line
+            dot = len(line) == 2 and (line[0] == line[1]).all()
+            line = line[:1] if dot and not (self.ours and "L" in shape.element.get("d", "")) else line
             yield Stroke(line, color, width, *(run if len(run) == len(line) else None for run in (times, pressures)))
 
     def _per_point(self, shape: Painted, name: str) -> Floats:
         return np.array(numbers_of(shape.element.get(name, "").replace("null", "nan")) if self.ours else [])
 
 
-def _is_dark(shape: Painted) -> bool:
-    return max(bytes.fromhex((shape.stroke or shape.fill or PAPER)[1:7])) < 96
+def _box(shape: Painted) -> Points:
+    points = np.concatenate([line for line, _ in shape.contours])
+    return np.array([points.min(0), points.max(0)])
+
+
+def _same_place(shape: Painted, other: Painted) -> bool:
+    box = _box(shape)
+    return bool(np.abs(box - _box(other)).max() <= _SAME_PLACE * (box[1] - box[0]).max())
+
+
+def _is_closed(line: Points) -> bool:
+    return len(line) > 3 and bool((line[0] == line[-1]).all())
+
+
+def _is_dark(color: str | None) -> bool:
+    return max(bytes.fromhex((color or PAPER)[1:7])) < 96
 
 
 def _rejoined(strokes: list[Stroke]) -> list[Stroke]:

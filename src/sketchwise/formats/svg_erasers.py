@@ -6,25 +6,28 @@ from sketchwise.core.arrays import starts_of
 from sketchwise.formats import curves
 from sketchwise.formats.figures import Stroke
 
+ERASER = "eraser"  # in place of a colour
 _SIDE = 1024  # pixels across the map of what was erased
 
 
-def erased(strokes: list[Stroke], paper: str) -> list[Stroke]:
-    """Return the strokes that are not in the paper's colour, cut where a later one that is covers them."""
+def erased(strokes: list[Stroke]) -> list[Stroke]:
+    """Return the strokes that are not erasers, cut where a later eraser covers them."""
     import cv2
 
-    points = np.concatenate([stroke.points for stroke in strokes if stroke.color != paper])
+    if not (ink := [stroke.points for stroke in strokes if stroke.color != ERASER]):
+        return []
+    points = np.concatenate(ink)
     corner, pixel = points.min(0), float(np.ptp(points, axis=0).max()) / _SIDE or 1
     last_eraser = np.full((_SIDE + 2, _SIDE + 2), -1, np.float32)
     for at, stroke in enumerate(strokes):
-        if stroke.color == paper:
+        if stroke.color == ERASER:
             line = np.rint((stroke.points[[0, *range(len(stroke.points))]] - corner) / pixel).clip(-30_000, 30_000)
             thickness = round(min(max((stroke.width or 0) / pixel, 1), _SIDE))
             cv2.polylines(last_eraser, [line.astype(np.int32)], False, (at,), thickness)
 
     kept = []
     for at, stroke in enumerate(strokes):
-        if stroke.color == paper:
+        if stroke.color == ERASER:
             continue
         own = starts_of(np.clip(np.hypot(*np.diff(stroke.points, axis=0).T) // pixel, 1, _SIDE // 4))
         dense = curves.sampled(stroke.points, np.arange(own[-1] + 1), own.astype(np.float64))

@@ -23,7 +23,7 @@ _NOT_INK = {"text": marks.TEXT, "note": marks.TEXT, "image": marks.PICTURES, "gr
 _PREDICTIVE_SINCE = 6  # the version of the draw shape
 _ARROW_GAP = 10  # pixels between an arrowhead and the shape that it points at
 _LEAST_BEND = 8  # pixels
-_HIGHLIGHT_OPACITY = 0.5  # tldraw draws one layer under the ink and one over it; this stands for both
+_HIGHLIGHT_OPACITY = 0.6  # tldraw draws one layer under the ink and one over it; this stands for both
 
 
 def read(source: Source) -> Iterator[Sketch]:
@@ -166,13 +166,12 @@ class _Board:
                 share = (tie.normalized_anchor.x, tie.normalized_anchor.y) if precise else (0.5, 0.5)
                 ends[at] = outline[1][0] + share @ (outline[1][[1, 3]] - outline[1][0])
                 edges[at] = None if tie.is_exact else outline[0]
-        shaft, heads = _route(ends, props), (props.arrowhead_start, props.arrowhead_end)
+        boxes = [edge for edge in edges if edge is not None]
+        shaft = _elbow(ends, boxes, props.elbow_mid_point) if props.kind == "elbow" else _bent(ends, props)
+        heads = props.arrowhead_start, props.arrowhead_end
         for edge, head in zip(edges, heads, strict=True):
-            shaft = (
-                shaft
-                if edge is None
-                else _leaving(shaft, edge, 0 if head == "none" else _ARROW_GAP * props.scale + pen)
-            )
+            if edge is not None:
+                shaft = _leaving(shaft, edge, 0 if head == "none" else _ARROW_GAP * props.scale + pen)
             shaft = shaft[::-1]
         length = min(max(curves.distances_along(shaft)[-1] / 5, pen), 3 * pen)
         lines = [shaft]
@@ -189,18 +188,26 @@ def _geo(props: Props) -> list[Points]:
 def _line(props: Props) -> Points:
     given = props.points or props.handles
     if isinstance(given, dict):
-        given = [given[key] for key in sorted(given, key=lambda key: given[key].index or key)]  # type: ignore[call-overload]
+        given = [point for _, point in sorted(given.items(), key=lambda entry: entry[1].index or entry[0])]
     points = np.array([(point.x, point.y) for point in given]).reshape(-1, 2)
     return curves.spline(points) if props.spline == "cubic" else points
 
 
-def _route(ends: Points, props: Props) -> Points:
+def _elbow(ends: Points, edges: list[Points], middle: float) -> Points:
+    """One right angle between shapes that lie diagonally, else two. tldraw's own router also steers round shapes."""
     start, end = ends
-    step = end - start
-    if props.kind == "elbow" and step.all():  # two right angles; tldraw's own router also steers round shapes
-        first = step * ((1, 0) if abs(step[0]) >= abs(step[1]) else (0, 1))
-        return np.array([start, start + first * props.elbow_mid_point, end - first * (1 - props.elbow_mid_point), end])
-    if props.kind == "elbow" or abs(props.bend) < _LEAST_BEND * props.scale or not step.any():
+    if not (step := end - start).all():
+        return ends
+    gaps = np.abs(step) - sum(np.ptp(edge, axis=0) / 2 for edge in edges)
+    if len(edges) == 2 and gaps.min() > 0:
+        return np.array([start, (end[0], start[1]), end])
+    first = step * np.eye(2)[gaps.argmax()]
+    return np.array([start, start + first * middle, end - first * (1 - middle), end])
+
+
+def _bent(ends: Points, props: Props) -> Points:
+    start, end = ends
+    if abs(props.bend) < _LEAST_BEND * props.scale or not (step := end - start).any():
         return ends
     return curves.arc_through(start, ends.mean(0) + step[::-1] * (-1, 1) * props.bend / math.hypot(*step), end)
 
