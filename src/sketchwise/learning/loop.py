@@ -74,8 +74,9 @@ def train_network(
     checkpoint = options.checkpoints / f"{run}.pt" if options.checkpoints else None
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     optimizers = _optimizers(network, schedule, steps)
-    rates = [(group, group["lr"]) for optimizer in optimizers for group in optimizer.param_groups]
-    step, seconds = _resume(checkpoint, [network, *optimizers], device)
+    peaks = [group["lr"] for optimizer in optimizers for group in optimizer.param_groups]
+    step, seconds = _resume(checkpoint, [network, *optimizers], device)  # which replaces the groups
+    rates = list(zip((group for optimizer in optimizers for group in optimizer.param_groups), peaks, strict=True))
     began, saved, allowed = time.monotonic() - seconds, seconds, 60 * (options.minutes or math.inf)
     losses, reported = [], 0
     for tensors in tracked(on_device(arrays_at, range(step, steps), device), "training", steps - step):

@@ -1,0 +1,26 @@
+import pytest
+
+from sketchwise.core.files import staged
+
+
+def test_a_failed_write_keeps_the_old_file_and_leaves_no_litter(tmp_path):
+    (target := tmp_path / "out.txt").write_text("earlier")
+    with pytest.raises(RuntimeError), staged(target) as file:
+        file.write_text("half")
+        raise RuntimeError
+    assert target.read_text() == "earlier"
+    assert list(tmp_path.iterdir()) == [target]
+
+
+def test_a_replaced_file_stays_private(tmp_path):
+    (target := tmp_path / "out.txt").touch(mode=0o600)
+    with staged(target) as file:
+        file.write_text("new")
+    assert (target.read_text(), target.stat().st_mode & 0o777) == ("new", 0o600)
+
+
+def test_a_file_never_replaces_a_folder(tmp_path):
+    (tmp_path / "out" / "mine").mkdir(parents=True)
+    with pytest.raises(FileExistsError), staged(tmp_path / "out") as file:
+        file.write_text("new")
+    assert (tmp_path / "out" / "mine").exists()
