@@ -1,14 +1,19 @@
 """What a caller may say about how to train. Each method reads the fields that apply to it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sketchwise.core.arrays import Floats, Indexes
+from sketchwise.core.errors import UsageError
 from sketchwise.core.ink import Ink
 from sketchwise.core.sketches import Sketches
+from sketchwise.recognition.methods import METHODS
+
+SMALLEST_SIZE, LARGEST_SIZE = 32, 512  # pixels a side
 
 
 class Lessons(NamedTuple):
@@ -22,6 +27,7 @@ class Lessons(NamedTuple):
 class Options:
     method: str = "compact"
     seed: int = 0
+    hold_out: float = 0.1  # the share of each class kept back to calibrate and score the model
     epochs: float | None = None  # None leaves it to the method
     minutes: float | None = None  # shorten a network's schedule to end within this time
     device: str = "auto"  # "cpu", "cuda" or "cuda:N"
@@ -32,8 +38,32 @@ class Options:
     from_scratch: bool = False  # start from random weights
     fine_tune: bool = False  # train a pretrained network's own weights too
     backbone: str | None = None  # a Hugging Face image encoder
+    combine: bool = False  # join the backbone with the shipped network
     latent: int = 128  # dimensions of an autoencoder's code
     lessons: Lessons | None = None
+
+
+def checked_options(method: str | None, given: Mapping[str, Any]) -> Options:
+    """Return a caller's options, or say what is wrong with them. None stands for the default."""
+    if method is not None and method not in METHODS:
+        raise UsageError(f"there is no method {method!r}; choose from {', '.join(METHODS)}")
+    names = [field.name for field in fields(Options) if field.name != "method"]
+    if unknown := set(given) - set(names):
+        raise UsageError(f"there is no option {min(unknown)!r}; choose from {', '.join(names)}")
+    values = {
+        name: Path(value) if name == "checkpoints" else value for name, value in given.items() if value is not None
+    }
+    options = Options(method or "compact", **values)
+    for name in "epochs", "minutes", "latent":
+        if name in values and not 0 < values[name] < np.inf:
+            raise UsageError(f"{name} must be a number above 0, not {values[name]}")
+    if not 0 <= options.hold_out <= 0.5:
+        raise UsageError(f"hold_out must be a share from 0 to 0.5, not {options.hold_out}")
+    if options.size is not None and not SMALLEST_SIZE <= options.size <= LARGEST_SIZE:
+        raise UsageError(f"size must be from {SMALLEST_SIZE} to {LARGEST_SIZE} pixels, not {options.size}")
+    if not 0 <= options.seed < 2**32:
+        raise UsageError(f"seed must be from 0 to {2**32 - 1}, not {options.seed}")
+    return options
 
 
 def classes_of(sketches: Sketches, labels: tuple[str, ...] | None = None) -> tuple[tuple[str, ...], Indexes]:

@@ -1,19 +1,113 @@
-"""`train`: learn a model from labelled sketches."""
+"""`train`: learn a model from sketches."""
 
+import logging
 from collections.abc import Iterable
+from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
+import numpy as np
+
+from sketchwise.core.errors import InputError, needs_extra
 from sketchwise.core.results import as_batch
-from sketchwise.core.sketch import Sketch
-from sketchwise.learning.options import Options
+from sketchwise.core.sketch import Info, Sketch
+from sketchwise.core.sketches import Sketches
+from sketchwise.learning.options import Options, checked_options, classes_of
+from sketchwise.learning.scoring import score_classes
+from sketchwise.learning.splitting import held_out
 from sketchwise.recognition.methods import METHODS
 from sketchwise.recognition.model import Model
 
+log = logging.getLogger(__name__)
+WHAT_A_LABEL_IS = 'a label is a row\'s "word", or the name of the folder that holds the file'
+
 
 def train(
-    sketches: Iterable[Sketch], method: str = "compact", *, valid: Iterable[Sketch] = (), **options: Any
+    sketches: Iterable[Sketch], method: str | None = None, *, valid: Iterable[Sketch] | None = None, **options: Any
 ) -> Model:
-    """Learn a model. `valid` is held out, to calibrate and score it; `options` are the fields of `Options`."""
-    fitter = import_module(f"sketchwise.learning.methods.{METHODS[method].fits}")
-    return fitter.fit(as_batch(sketches), as_batch(valid), Options(method=method, **options))
+    """Learn a model. With no `method` it is a classifier, made in the way that suits the amount of data.
+
+    Some sketches are held out, to calibrate and score the model, unless `valid` gives others for that.
+    `options` are the fields of `Options`.
+    """
+    chosen = checked_options(method, options)
+    examples, held = sound(as_batch(sketches)), None if valid is None else sound(as_batch(valid))
+    if not len(examples):
+        raise InputError("there are no sketches to learn from")
+    job = METHODS[method].job if method else "classify"
+    if job == "classify":
+        check_labels(examples)
+    chosen = replace(chosen, method=method or suited_method(examples, chosen))
+    with needs_extra("train", f"the method {chosen.method}"):
+        fitter = import_module(f"sketchwise.learning.methods.{METHODS[chosen.method].fits}")
+        if held is None:
+            kept_back = held_out(examples, chosen.hold_out * (not METHODS[chosen.method].scores_itself), chosen.seed)
+            examples, held = (examples[~kept_back] if kept_back.any() else examples), examples[kept_back]
+        elif job == "classify":
+            held = _of_known_classes(held, examples)
+        model: Model = fitter.fit(examples, held, chosen)
+    return replace(
+        model,
+        accuracy=model.accuracy or (_measured(model, held) if len(held) else {}),
+        command=_call(chosen.method, options),
+        training={"examples": len(examples), "seed": chosen.seed, **model.training},
+    )
+
+
+def suited_method(sketches: Sketches, options: Options) -> str:
+    """Choose how to learn a classifier."""
+    return "compact"
+
+
+def sound(sketches: Sketches) -> Sketches:
+    """Leave out the places in a stream that hold no sketch, and say why each is there."""
+    errors = [info.error for info in sketches.infos]
+    for error in filter(None, errors):
+        log.warning("error: %s", error)
+    return sketches[np.array([not error for error in errors])] if any(errors) else sketches
+
+
+def check_labels(sketches: Sketches) -> None:
+    """Raise unless a classifier can be learnt from these."""
+    bare = [at for at, label in enumerate(sketches.labels) if label is None]
+    if len(bare) == len(sketches):
+        raise InputError(f"none of the {len(bare):,} sketches has a label: {WHAT_A_LABEL_IS}")
+    if bare:
+        first = place_of(sketches.infos[bare[0]], bare[0])
+        raise InputError(f"{len(bare):,} of {len(sketches):,} sketches have no label, {first} first: {WHAT_A_LABEL_IS}")
+    labels = set(sketches.labels)
+    if odd := [label for label in labels if not isinstance(label, str)]:
+        raise InputError(f"labels must be text, not {odd[0]!r}")
+    if len(labels) < 2:
+        raise InputError(
+            f"there is only one class, {labels.pop()!r}, and a classifier needs two or more: {WHAT_A_LABEL_IS}"
+        )
+
+
+def place_of(info: Info, at: int) -> str:
+    """Name a sketch in a message."""
+    name = info.id or f"number {at + 1}"
+    return f"{name} in {info.source}" if info.source and info.source not in name else name
+
+
+def _of_known_classes(held: Sketches, examples: Sketches) -> Sketches:
+    known = classes_of(held, classes_of(examples)[0])[1] >= 0
+    if not known.all():
+        log.warning("%d validation sketches are left out, as their labels are not among those learnt", (~known).sum())
+    return held if known.all() else held[known]
+
+
+def _measured(model: Model, held: Sketches) -> dict[str, Any]:
+    if model.job == "generate":
+        return {}
+    if model.job == "parts":
+        score = import_module("sketchwise.learning.part_scoring").score_parts(held, model)
+    else:
+        score = score_classes(model, [held])
+    return {"measured_on": "held-out sketches", **score.to_json()}
+
+
+def _call(method: str, options: dict[str, Any]) -> str:
+    plain = {name: value for name, value in options.items() if isinstance(value, str | int | float)}
+    plain.pop("checkpoints", None)
+    return f"sw.train(sketches, {method!r}{''.join(f', {name}={value!r}' for name, value in plain.items())})"

@@ -1,7 +1,8 @@
 """The method table. A method is one row here, a module that fits and a module that predicts.
 
 `learning.methods.<fits>` has `fit(sketches, valid, options) -> Model`. `recognition.methods.<predicts>` has
-`load(model)`; for the job "classify" that returns a `Classifier`.
+`load(model)`; for the job "classify" that returns a `Classifier`. `valid` may be empty. `train` measures the model
+on it, unless `fit` has set `accuracy` already.
 """
 
 from typing import Literal, NamedTuple
@@ -13,6 +14,7 @@ class Method(NamedTuple):
     job: Job
     fits: str
     predicts: str
+    scores_itself: bool = False  # learns from every sketch, and cross-validates; the others are given some held out
 
 
 METHODS = {

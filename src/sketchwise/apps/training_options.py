@@ -1,0 +1,69 @@
+"""What `train` and `evaluate` share: the options of training, and reading data that may have bad rows."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from sketchwise.core.sketches import Sketches
+
+
+def _option(*names: str, help: str, metavar: str | None = None) -> Any:
+    return typer.Option(*names, help=help, metavar=metavar, rich_help_panel="Training", show_default=False)
+
+
+Data = Annotated[
+    list[Path],
+    typer.Argument(metavar="DATA...", help="Labelled files, folders of class folders, zip archives, or - for ndjson."),
+]
+Rotate = Annotated[bool, _option("--rotate", help="A sketch turned any way keeps its class.")]
+Mirror = Annotated[bool, _option("--mirror", help="A sketch's mirror image keeps its class.")]
+Epochs = Annotated[float | None, _option(help="Passes of a network over the data. Default: the method's own.")]
+Minutes = Annotated[float | None, _option(help="Shorten a network's training to end within this time.")]
+Size = Annotated[int | None, _option(metavar="PIXELS", help="Side of a network's input. Default: the method's own.")]
+Device = Annotated[str | None, _option(metavar="NAME", help="cpu, cuda or cuda:N. Default: a GPU if there is one.")]
+FromScratch = Annotated[bool, _option("--from-scratch", help="compact: start from random weights.")]
+Backbone = Annotated[str | None, _option(metavar="NAME", help="pretrained: a Hugging Face image encoder, or folder.")]
+FineTune = Annotated[bool, _option("--fine-tune", help="pretrained: train the encoder's own weights too.")]
+Combine = Annotated[bool, _option("--combine", help="pretrained: join the encoder with the shipped network.")]
+Latent = Annotated[int | None, _option(metavar="N", help="Autoencoders: dimensions of the code. Default: 128.")]
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """Keep the options that the user set."""
+    return {name: value for name, value in options.items() if value is not None and value is not False}
+
+
+class Reader:
+    """Streams data, and remembers whether any of it was bad."""
+
+    failures = 0
+
+    def batches(self, paths: Sequence[Path]) -> Iterator["Sketches"]:
+        from sketchwise.formats.reading import stream
+        from sketchwise.learning.training import sound
+
+        for batch in stream(*paths):
+            kept = sound(batch)
+            self.failures += len(batch) - len(kept)
+            yield kept
+
+    def finish(self) -> None:
+        """Exit with status 1 if any input failed."""
+        if self.failures:
+            raise typer.Exit(1)
+
+
+def command_line(command: str, paths: Sequence[Path], options: dict[str, Any]) -> str:
+    """Spell a call out again. Paths are cut to their last names, since a model is passed on to other people."""
+    import shlex
+
+    words = ["sketchwise", command, *(path.name or "." for path in paths)]
+    for name, value in options.items():
+        flag = "--" + name.replace("_", "-")
+        if name == "backbone" and Path(value).exists():
+            value = Path(value).resolve()
+        words += [flag] if value is True else [flag, value.name if isinstance(value, Path) else str(value)]
+    return shlex.join(words)

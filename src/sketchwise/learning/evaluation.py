@@ -1,0 +1,88 @@
+"""`evaluate`: score a model, or compare methods, on labelled sketches."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from importlib import import_module
+from itertools import chain, groupby, islice
+from os import PathLike
+from typing import Any, Protocol
+
+from sketchwise.core.errors import InputError, UsageError
+from sketchwise.core.results import as_batch
+from sketchwise.core.sketch import Sketch
+from sketchwise.core.sketches import Sketches
+from sketchwise.learning.scoring import BATCH, score_classes
+from sketchwise.learning.training import sound
+from sketchwise.recognition.methods import METHODS
+from sketchwise.recognition.model import ModelLike, load_model
+
+Data = Iterable[Sketch] | Iterable[Sketches]  # what `read` or `stream` gives
+
+
+class Score(Protocol):
+    def to_json(self) -> dict[str, Any]: ...
+
+
+def evaluate(
+    sketches: Data,
+    model: ModelLike = None,
+    *,
+    method: str | Sequence[str] = (),
+    params: str | PathLike[str] | None = None,
+    **protocol: Any,
+) -> Any:
+    """Score a model on labelled sketches, or train and compare each classifying `method` on them.
+
+    With neither, rows with `pieces` score the segmenter, rows with `parts` the shipped part model, and others the
+    shipped recogniser. `protocol` is for comparisons: see `comparing.compare`.
+    """
+    methods = [method] if isinstance(method, str) else list(method)
+    protocol = {name: value for name, value in protocol.items() if value is not None}
+    if methods and model is not None:
+        raise UsageError("give either a model to score or methods to train, not both")
+    if comparing := [name for name in methods if name in METHODS]:
+        if params is not None:
+            raise UsageError(f"params are for segmenting methods, and {comparing[0]} is not one")
+        if protocol.get("test") is not None:
+            protocol["test"] = Sketches.join(_batches(protocol["test"]))
+        compare = import_module("sketchwise.learning.comparing").compare
+        return compare(Sketches.join(_batches(sketches)), methods, **protocol)
+    if protocol:
+        name = min(protocol).replace("_", "-")
+        raise UsageError(f"{name} is for comparing classifiers: name a method to train, such as few-shot or compact")
+    chosen = None if model is None else load_model(model)
+    if chosen and (params is not None or chosen.job == "generate"):
+        raise UsageError("params are for segmenting methods" if params else "a model that draws has no accuracy")
+
+    rest = _batches(sketches)
+    if (first := next(rest, None)) is None:
+        raise InputError("there are no sketches to score")
+    batches, fields = chain([first], rest), {name for info in first.infos for name in info.fields}
+    if not chosen and (params is not None or "pieces" in fields):
+        from sketchwise.geometry.piece_scoring import score_pieces
+
+        if len(methods) > 1:
+            raise UsageError("score one segmenting method at a time")
+        return score_pieces(Sketches.join(batches), method=next(iter(methods), None), params=params)
+    if methods:
+        classifying = ", ".join(name for name, row in METHODS.items() if row.job == "classify")
+        raise UsageError(f'{methods[0]!r} is not among {classifying}; a segmenting method needs rows with "pieces"')
+    if chosen.job == "parts" if chosen else "parts" in fields:
+        return import_module("sketchwise.learning.part_scoring").score_parts(Sketches.join(batches), model=chosen)
+    return score_classes(chosen or load_model(), batches)
+
+
+def _batches(data: Data) -> Iterator[Sketches]:
+    """Yield the sound sketches, in batches that are not empty."""
+    return filter(len, map(sound, _as_batches(data)))
+
+
+def _as_batches(data: Any) -> Iterator[Sketches]:
+    if isinstance(data, Sketches | str) or not isinstance(data, Iterable):
+        yield as_batch(data)
+        return
+    for is_batch, run in groupby(data, lambda entry: isinstance(entry, Sketches)):
+        if is_batch:
+            yield from run
+        else:
+            while lone := list(islice(run, BATCH)):  # noqa: B031
+                yield Sketches(lone)

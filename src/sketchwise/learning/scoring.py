@@ -1,0 +1,123 @@
+"""How well a classifier names labelled sketches."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from sketchwise.core.arrays import Flags, Floats, Indexes
+from sketchwise.core.errors import InputError, UsageError
+from sketchwise.core.sketches import Sketches
+from sketchwise.learning.calibration import calibration_error
+from sketchwise.recognition.classify import SURE_FROM, label_indexes, predict
+from sketchwise.recognition.model import Model
+from sketchwise.recognition.prediction import Prediction
+
+CONFUSIONS_LISTED = 10
+BATCH = 4096  # sketches whose probabilities are held at once
+
+
+@dataclass(frozen=True)
+class ClassScore:
+    """Accuracies are shares of 1, over the sketches whose label the model has."""
+
+    answers: Mapping[tuple[str, str], int]  # how often each label got each best guess: the confusion matrix
+    top5: float
+    calibration_error: float  # the mean gap between confidence and accuracy
+    unsure: float  # the share on which the model said so
+    top1_when_sure: float | None
+    unknown_labels: Mapping[str, int]  # labels that the model lacks, and how many sketches had each
+    unlabelled: int
+
+    @property
+    def count(self) -> int:
+        return sum(self.answers.values())
+
+    @property
+    def top1(self) -> float:
+        return sum(count for (label, guess), count in self.answers.items() if label == guess) / self.count
+
+    @property
+    def per_class(self) -> dict[str, dict[str, Any]]:
+        """Each label's "count" and "top1"."""
+        counts: Counter[str] = Counter()
+        for (label, _), count in self.answers.items():
+            counts[label] += count
+        return {
+            label: {"count": count, "top1": self.answers.get((label, label), 0) / count}
+            for label, count in sorted(counts.items())
+        }
+
+    @property
+    def confusions(self) -> list[dict[str, Any]]:
+        """The commonest mistakes: a "label", the "guess" that it got, and the "count"."""
+        wrong = sorted((-count, label, guess) for (label, guess), count in self.answers.items() if label != guess)
+        return [{"label": label, "guess": guess, "count": -less} for less, label, guess in wrong[:CONFUSIONS_LISTED]]
+
+    def to_json(self) -> dict[str, Any]:
+        names = ("count", "top1", "top5", "calibration_error", "unsure", "top1_when_sure", "unlabelled")
+        return {name: getattr(self, name) for name in names} | {
+            "unknown_labels": dict(self.unknown_labels),
+            "confusions": self.confusions,
+            "per_class": self.per_class,
+        }
+
+    def __repr__(self) -> str:
+        return f"ClassScore(top1={self.top1:.4f}, top5={self.top5:.4f}, count={self.count})"
+
+
+class Tally:
+    """Gathers predictions batch by batch, keeping a few bytes of each."""
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        self._labels = labels
+        self._answers: Counter[tuple[int, int]] = Counter()
+        self._columns: list[tuple[Floats, Flags, Flags, Flags]] = []
+        self.passed_over: Counter[str | None] = Counter()
+
+    def add(self, prediction: Prediction, classes: Indexes) -> None:
+        probabilities, unfamiliar = prediction
+        ranking = np.argsort(-probabilities, axis=1, kind="stable")[:, :5]
+        confidences = probabilities.max(1).astype(np.float32)
+        unsure = (confidences < SURE_FROM) | (False if unfamiliar is None else unfamiliar)
+        self._answers.update(zip(classes.tolist(), ranking[:, 0].tolist(), strict=True))
+        self._columns.append((confidences, ranking[:, 0] == classes, (ranking == classes[:, None]).any(1), unsure))
+
+    def score(self) -> ClassScore:
+        unknown = {label: count for label, count in self.passed_over.most_common() if label is not None}
+        if not self._columns:
+            if unknown:
+                raise InputError(f"the model has none of these sketches' labels, such as {next(iter(unknown))!r}")
+            raise InputError("there is no labelled sketch to score: a label is a row's \"word\", or a file's folder")
+        confidences, right, in_top5, unsure = map(np.concatenate, zip(*self._columns, strict=True))
+        return ClassScore(
+            {(self._labels[label], self._labels[guess]): count for (label, guess), count in self._answers.items()},
+            float(in_top5.mean()),
+            calibration_error(confidences, right),
+            float(unsure.mean()),
+            None if unsure.all() else float(right[~unsure].mean()),
+            unknown,
+            self.passed_over[None],
+        )
+
+
+def score_classes(model: Model, batches: Iterable[Sketches]) -> ClassScore:
+    """Compare the model's guesses with the labels of sound sketches."""
+
+    @cache
+    def class_of(label: str | None) -> int:
+        try:
+            return -1 if label is None else int(label_indexes(model, [label])[0])
+        except UsageError:
+            return -1
+
+    tally = Tally(model.labels)
+    for batch in (part for whole in batches for part in whole.batches(BATCH)):
+        classes = np.array([class_of(label) for label in batch.labels], np.int64)
+        tally.passed_over.update(label for label in batch.labels if class_of(label) < 0)
+        if (known := classes >= 0).any():
+            tally.add(predict(model, batch[known]), classes[known])
+    return tally.score()
