@@ -103,6 +103,11 @@ def picture(strokes, style, rng):
     match style:
         case "thin" | "small" | "marker":
             return as_bytes(inked(255, ink, 0)[..., 0])
+        case "jpeg":
+            Image.fromarray(as_bytes(inked((255, 255, 255), ink))).save(packed := io.BytesIO(), "JPEG", quality=40)
+            return np.asarray(Image.open(packed))
+        case "overexposed":
+            return photographed(inked(PAPER, ink) * 1.7, rng, shade=0.35)
         case "white on clear":
             return as_bytes(np.dstack([np.full((*ink.shape[:2], 3), 255), 255 * ink]))
         case "flat fills":
@@ -131,6 +136,6 @@ def picture(strokes, style, rng):
 
 
 STYLES = (
-    "thin", "small", "marker", "white on clear", "pencil", "chalk", "shadow", "dusty", "lined", "squared", "flat fills",
-    "crayon", "desk", "off-frame",
+    "thin", "small", "marker", "jpeg", "white on clear", "pencil", "chalk", "shadow", "overexposed", "dusty", "lined",
+    "squared", "flat fills", "crayon", "desk", "off-frame",
 )  # fmt: skip

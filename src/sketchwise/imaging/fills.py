@@ -7,7 +7,7 @@ import numpy as np
 
 from sketchwise.core.arrays import Pixels
 from sketchwise.imaging.marks import cover_of
-from sketchwise.imaging.masks import HALF, closed, depth_of, grey, opened, quantile, shrunk, square, strongest
+from sketchwise.imaging.masks import HALF, closed, depth_of, grey, opened, quantile, scaled, shrunk, square, strongest
 from sketchwise.imaging.paper import Contrast
 
 
@@ -79,14 +79,14 @@ def _pen_lines(pixels: Pixels, areas: Pixels, colored: Pixels, side: int) -> Pix
     padded = cv2.copyMakeBorder(tone, *[reach] * 4, cv2.BORDER_CONSTANT, value=255)
     beneath = closed(cv2.erode(padded, square(grain)), reach)[reach:-reach, reach:-reach]
     depth = cv2.subtract(beneath, tone)
-    is_dark = (depth > np.maximum(cv2.convertScaleAbs(beneath, alpha=SETTINGS.pen_contrast), 16)).view(np.uint8)
+    is_dark = (depth > np.maximum(scaled(beneath, SETTINGS.pen_contrast), 16)).view(np.uint8)
     darkest = quantile(tone, 0.15, is_dark & cv2.dilate(areas, square(grain)))
     fill = quantile(tone, 0.5, areas & colored & (1 - cv2.dilate(is_dark, square(3))))
     if fill - darkest < SETTINGS.pen_lead or not is_dark.any():
         return np.zeros_like(tone)
     is_pen = is_dark & (tone < darkest + 0.55 * (fill - darkest))
     strength = cv2.subtract(np.minimum(beneath, fill), tone) * cv2.dilate(is_pen, square(3))
-    return cover_of(strength, max((fill - darkest) // 4, 1), blurred=True)
+    return cover_of(strength, np.full_like(tone, (fill - darkest) // 4), blurred=True)
 
 
 def _edge(area: Pixels, side: int) -> Pixels:
@@ -107,7 +107,7 @@ def _keep_pen(lines: Pixels, area: Pixels, pen: Pixels, near_pen: Pixels, side: 
 
 
 def _keep_area(lines: Pixels, area: Pixels, pixels: Pixels, is_digital: bool, side: int) -> None:
-    """With no pen on it, a fill is left for the tracer to tell from a fat marker, unless it has grain or two colours."""
+    """Leave a fill with no pen for the tracer to tell from a fat marker, unless it has grain or two colours."""
     if 2 * depth_of(np.pad(area, 1)).max() < SETTINGS.crayon_patch * side:
         return
     inner = cv2.erode(area, square(SETTINGS.grain * side), borderValue=0)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sketchwise.core.arrays import Flags, Floats, Pixels
 from sketchwise.core.errors import NoInkError
-from sketchwise.imaging.masks import HALF, quantile, square
+from sketchwise.imaging.masks import HALF, grown, labels_at, opened, quantile, scaled, shrunk, square
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,10 @@ class MarkSettings:
     faintest_digital: float = 0.08
     faint_line: float = 0.3  # share of the ink's contrast that a long mark must reach, in a photo
     faint_dot: float = 0.5  # the same for a short one
+    faint_digital_dot: float = 0.25  # and for a short one in a digital picture, where JPEG leaves ripples
+    faint_crest: float = 0.17  # share of the strength of the ink beside it that a thin crest must have
+    smudge: float = 0.012  # share of the picture from which something fainter than `faint_line` is too broad for a line
+    halo: float = 0.005  # how far the lens spreads a line, as a share of the picture
     long: float = 0.05  # share of the picture from which a mark is long
     speck: float = 0.35  # a mark is dirt if its area is less than this many squares of the pen's width
     dot: float = 3.0  # pen widths up to which a mark is a dot
@@ -37,26 +41,40 @@ def no_ink() -> NoInkError:
 
 def floor_of(strength: Pixels, noise: Pixels | None) -> tuple[Pixels, int]:
     """Return the strength at each pixel below which it is paper, and the usual strength of the ink."""
-    sure = SETTINGS.least_contrast
+    is_sure = strength >= SETTINGS.least_contrast
     if noise is not None:
-        sure = cv2.max(cv2.convertScaleAbs(noise, alpha=SETTINGS.sure_noise), sure)
-    is_sure = (strength >= sure).view(np.uint8)
-    if not is_sure.any():
+        is_sure &= strength >= scaled(noise, SETTINGS.sure_noise)
+    levels = strength[is_sure]
+    if not len(levels):
         raise no_ink()
-    ink = quantile(strength, 0.9, is_sure)
+    ink = quantile(levels, 0.9)
+    least = round(
+        max((SETTINGS.faintest_digital if noise is None else SETTINGS.faintest) * ink, SETTINGS.least_contrast / 2)
+    )
     if noise is None:
-        return np.full_like(strength, max(SETTINGS.faintest_digital * ink, SETTINGS.least_contrast / 2)), ink
-    least = max(SETTINGS.faintest * ink, SETTINGS.least_contrast / 2)
-    return cv2.max(cv2.convertScaleAbs(noise, alpha=SETTINGS.edge_noise), round(least)), ink
+        return np.full_like(strength, least), ink
+    # A smudge, a crease or a narrow shadow is faint and broad. It raises the floor beneath it.
+    small, block = shrunk(strength, 400)
+    broad = cv2.dilate(opened(cv2.blur(small, (3, 3)), max(SETTINGS.smudge * max(small.shape), 7)), square(3))
+    broad[cv2.dilate(broad, square(5)) > SETTINGS.faint_line * ink] = 0
+    floor = cv2.max(scaled(noise, SETTINGS.edge_noise), least)
+    return cv2.max(floor, cv2.addWeighted(floor, 0.8, grown(broad, block, strength.shape), 1, 0)), ink
 
 
-def cover_of(strength: Pixels, floor: Pixels | int, *, blurred: bool = False) -> Pixels:
+def cover_of(strength: Pixels, floor: Pixels, *, blurred: bool = False) -> Pixels:
     """Return how much of each pixel is ink. A line ends at half of its own strength, so faint ones keep their width."""
     peak = cv2.dilate(strength, square(3))
     if blurred:
-        peak = cv2.max(peak, cv2.convertScaleAbs(cv2.dilate(peak, square(5)), alpha=0.8))
-    # Above half of 255 the doubled floor would clip, which lets ink through even there.
-    return cv2.divide(strength, cv2.max(peak, cv2.add(floor, floor) if np.ndim(floor) else 2 * floor), scale=255)
+        peak = cv2.max(peak, scaled(cv2.dilate(peak, square(max(SETTINGS.halo * max(peak.shape), 5))), 0.9))
+    cover = cv2.divide(strength, cv2.max(peak, cv2.add(floor, floor)), scale=255)
+    # The crest of a faint line is ink right up to a darker one, or between the darker grains of a pencil's.
+    reach = 5 if blurred else 3
+    floor = cv2.max(floor, scaled(cv2.dilate(peak, square(3)), SETTINGS.faint_crest))
+    for kernel in np.ones((1, reach), np.uint8), np.ones((reach, 1), np.uint8):
+        is_crest = cv2.morphologyEx(strength, cv2.MORPH_TOPHAT, kernel) >= floor
+        is_crest &= (cover < HALF) & (strength == cv2.dilate(strength, kernel))
+        np.putmask(cover, is_crest, HALF)
+    return cover
 
 
 def without_dirt(cover: Pixels, strength: Pixels, ink: int, noise: Pixels | None, outside: Pixels | None) -> Pixels:
@@ -65,8 +83,7 @@ def without_dirt(cover: Pixels, strength: Pixels, ink: int, noise: Pixels | None
     places = np.flatnonzero(mask.view(bool))
     if not len(places):
         raise no_ink()
-    count, labels = cv2.connectedComponents(mask)
-    marks = labels.take(places) - 1
+    marks = labels_at(mask, places) - 1
     order = np.argsort(marks, kind="stable")
     places, areas = places[order], np.bincount(marks)
     firsts = areas.cumsum() - areas
@@ -75,9 +92,9 @@ def without_dirt(cover: Pixels, strength: Pixels, ink: int, noise: Pixels | None
     sizes, side = (highs - lows).max(1) + 1, max(mask.shape)
     is_long = sizes >= SETTINGS.long * side
 
-    keep = np.ones(count - 1, bool)
+    peaks = np.maximum.reduceat(strength.take(places), firsts)
+    keep = is_long | (peaks >= SETTINGS.faint_digital_dot * ink)
     if noise is not None:
-        peaks = np.maximum.reduceat(strength.take(places), firsts)
         sure = np.maximum(SETTINGS.sure_noise * noise.take(places[firsts]), SETTINGS.least_contrast)
         keep = peaks >= np.maximum(sure, ink * np.where(is_long, SETTINGS.faint_line, SETTINGS.faint_dot))
         is_inner = np.logical_or.reduceat(_inner(mask.shape, outside).take(places) > 0, firsts)

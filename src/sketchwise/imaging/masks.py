@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from sketchwise.core.arrays import Floats, Pixels, Points
+from sketchwise.core.arrays import Floats, Indexes, Pixels, Points
 
 HALF = 128  # a pixel of a raster is ink from this level up
 
@@ -33,6 +33,10 @@ def strongest(channels: Pixels) -> Pixels:
         return channels
     red, green, blue = cv2.split(channels)
     return cast(Pixels, cv2.max(cv2.max(red, green), blue))
+
+
+def weakest(channels: Pixels) -> Pixels:
+    return ~strongest(~channels)
 
 
 def grey(pixels: Pixels) -> Pixels:
@@ -89,3 +93,16 @@ def between_corners(homography: Floats, pixel_size: float, *, undo: bool = False
         units = np.linalg.inv(units)
     restated = units @ homography @ np.linalg.inv(units)
     return restated / restated[2, 2]
+
+
+def scaled(levels: Pixels, factor: float) -> Pixels:
+    """Multiply, stopping at 255."""
+    return cast(Pixels, cv2.convertScaleAbs(levels, alpha=factor).reshape(levels.shape))
+
+
+def labels_at(mask: Pixels, places: Indexes) -> Indexes:
+    """Number the mask's connected parts from 1, and return the numbers of the pixels at these flat indexes."""
+    left, top, width, height = cv2.boundingRect(mask)
+    rows, columns = np.divmod(places, mask.shape[1])
+    labels = cv2.connectedComponents(mask[top : top + height, left : left + width])[1]
+    return cast(Indexes, labels.take((rows - top) * width + columns - left))

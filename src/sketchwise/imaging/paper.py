@@ -13,6 +13,7 @@ from sketchwise.imaging.masks import closed, grey, grown, opened, quantile, rim,
 @dataclass(frozen=True)
 class PaperSettings:
     flat_rim: float = 0.6  # a picture is digital if this share of its edge has exactly one colour
+    shaded: float = 0.002  # unless this share of it has each of most faint levels
     widest_pen: float = 0.07  # as a share of the picture; what is wider is shade, or a fill
     fill_edge: float = 0.1  # a fill's edge loses at least this share of the light within 1 % of the picture
     darkest: int = 40  # level; darker paper is not brightened any further, as that would only raise its noise
@@ -51,8 +52,17 @@ def flat_color(pixels: Pixels) -> Pixels | None:
 
 
 def against_flat(pixels: Pixels, color: Pixels) -> Contrast:
-    channels = cv2.absdiff(pixels, (*color.tolist(), 0, 0, 0)[:4])
+    ground = np.empty_like(pixels)
+    ground.reshape(len(pixels), -1)[:] = np.tile(color, pixels.shape[1])  # OpenCV is slow with a bare colour
+    channels = cv2.absdiff(pixels, ground)
     return Contrast(channels, strongest(channels), None, pixels, int(color.max()) < SETTINGS.dim)
+
+
+def is_shaded(flat: Contrast) -> bool:
+    """Say whether the ground is flat only because it is overexposed: elsewhere it fades through every faint level."""
+    samples = flat.strength[::4, ::4]
+    faint = np.bincount(samples.ravel(), minlength=17)[1:17]
+    return len(samples) > 25 and bool(np.sort(faint)[8] > SETTINGS.shaded * samples.size)
 
 
 def is_ink_alone(alpha: Pixels) -> bool:
@@ -122,16 +132,18 @@ def is_light_ink(small: Pixels) -> bool:
 
 def _grain(ratios: Pixels, on_sheet: Pixels | None) -> Pixels:
     """Return the standard deviation of the noise, at half the size of the thumbnail."""
-    # Between neighbours, so that neither shade nor the inside of a fill counts.
+    # Between the two diagonals of four neighbours, in which shade, flat fills and upright ruling all cancel.
     ratios = cv2.copyMakeBorder(ratios, 0, 1, 0, 1, cv2.BORDER_REPLICATE)
-    steps = strongest(cv2.absdiff(ratios[:-1:2, :-1:2], ratios[1::2, 1::2]))
+    falling = cv2.add(ratios[:-1:2, :-1:2], ratios[1::2, 1::2], dtype=cv2.CV_16S)
+    rising = cv2.add(ratios[1::2, :-1:2], ratios[:-1:2, 1::2], dtype=cv2.CV_16S)
+    steps = strongest(cv2.convertScaleAbs(falling - rising, alpha=0.75))
     usual = max(quantile(steps, 0.4, None if on_sheet is None else on_sheet[::2, ::2]), 1)
     local = np.clip(cv2.medianBlur(steps, 21), usual, 2.5 * usual)
     return (local * (255 / _PAPER)).round().clip(max=255).astype(np.uint8)
 
 
 def _under_fills(paper: Pixels) -> Pixels:
-    """Carry the paper's colour across the sharp-edged dark areas that it surrounds. Shade is soft, or comes from outside."""
+    """Carry the paper's colour across the sharp-edged areas that it surrounds. Shade is soft, or comes from outside."""
     edges = cv2.divide(cv2.morphologyEx(paper, cv2.MORPH_GRADIENT, square(3)), cv2.dilate(paper, square(3)), scale=255)
     is_smooth = strongest(edges) < 255 * SETTINGS.fill_edge
     if is_smooth.all():

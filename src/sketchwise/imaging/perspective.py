@@ -42,7 +42,7 @@ class Sheet(NamedTuple):
 
 
 def straightened(pixels: Pixels, edges: Floats, focal: float | None) -> Sheet:
-    """Return the sheet as seen from above. If too few of its edges show, it is only cut out. `focal` is in diagonals."""
+    """Return the sheet as seen from above. With too few edges it is only cut out. `focal` is in diagonals."""
     inset = edges - [0, 0, SETTINGS.trim * max(pixels.shape) + 1]
     corners, paper = region_of(edges, pixels.shape), region_of(inset, pixels.shape)
     to_photo, tilt = _pose(edges, corners, pixels.shape, focal) or (None, 0.0)

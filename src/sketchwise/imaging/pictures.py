@@ -16,7 +16,7 @@ from sketchwise.core.sparse import SparseRaster
 from sketchwise.imaging import marks, paper
 from sketchwise.imaging.decoding import Decoded, decode, image_of
 from sketchwise.imaging.fills import lines_of
-from sketchwise.imaging.masks import between_corners
+from sketchwise.imaging.masks import between_corners, scaled
 from sketchwise.imaging.paper import Contrast
 from sketchwise.imaging.perspective import Sheet, straightened
 from sketchwise.imaging.ruled import find_ruling
@@ -47,7 +47,7 @@ def sketch_of_raster(raster: Pixels) -> Sketch:
     raster = np.ascontiguousarray(raster)
     if (peak := int(raster.max())) < marks.SETTINGS.least_contrast:
         raise marks.no_ink()
-    lines = SparseRaster.of(marks.cover_of(raster, peak // 5))
+    lines = SparseRaster.of(marks.cover_of(raster, np.full_like(raster, peak // 5)))
     return Sketch.of_picture(Picture(SparseRaster.of(raster), partial(trace, lines, None, 1.0)))
 
 
@@ -61,7 +61,7 @@ def sketch_of_decoded(decoded: Decoded, mm_per_pixel: float | None) -> Sketch:
     cover = marks.without_dirt(cover, strength, ink, contrast.noise, sheet.outside)
     lines = SparseRaster.of(pen := lines_of(cover, contrast, floor))
     shown = lines if pen is cover else SparseRaster.of(cover)
-    levels = cv2.convertScaleAbs(strength.take(shown.places), alpha=255 / ink).ravel()
+    levels = scaled(strength.take(shown.places), 255 / ink)
     colors = contrast.pixels.reshape(strength.size, -1).take(lines.places, axis=0)
 
     size = decoded.pixel_size
@@ -84,16 +84,16 @@ def _on_paper(decoded: Decoded) -> tuple[Sheet, Contrast]:
             return Sheet(pixels), Contrast(alpha, alpha, None, pixels)
         pixels = paper.flattened(pixels, alpha)
 
-    edges = None
-    if (color := paper.flat_color(pixels)) is None:
+    color = paper.flat_color(pixels)
+    flat = None if color is None else paper.against_flat(pixels, color)
+    if color is None or flat is None or paper.is_shaded(flat):
         edges = find_sheet(pixels)
     else:
-        contrast = paper.against_flat(pixels, color)
         # Only a pale page on a darker ground is a sheet here, as in a screenshot. The reverse is a fill.
-        if color.min() < 250 and cv2.countNonZero(contrast.strength) > SHEET.least_area * contrast.strength.size:
-            edges = find_sheet(pixels, only_light=True)
+        may_hold_one = color.min() < 250 and cv2.countNonZero(flat.strength) > SHEET.least_area * flat.strength.size
+        edges = find_sheet(pixels, only_light=True) if may_hold_one else None
         if edges is None or len(edges) < 3:
-            return Sheet(pixels), contrast
+            return Sheet(pixels), flat
     if edges is None:
         return Sheet(pixels), paper.against_lit(pixels)
 

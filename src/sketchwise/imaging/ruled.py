@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from sketchwise.core.arrays import Flags, Floats, Pixels
-from sketchwise.imaging.masks import grown, quantile, sampled, shrunk, square, strongest
+from sketchwise.imaging.masks import grown, labels_at, quantile, sampled, shrunk, square, strongest
 from sketchwise.imaging.paper import Contrast
 
 
@@ -34,10 +34,10 @@ def find_ruling(contrast: Contrast) -> tuple[Floats, Pixels] | None:
         return None
     if min(strength.shape) < 100:
         return None
-    crests = _crests(strength, max(1.3 * grain / math.sqrt(block), 2.5))
+    crests = _crests(strength, min(max(1.3 * grain / math.sqrt(block), 2.5), 12))
     ink = quantile(strength, 0.995, crests)
     faint = crests & (strength < max(SETTINGS.fainter * ink, SETTINGS.darkest))
-    if cv2.countNonZero(faint) < SETTINGS.least_lines * min(strength.shape):
+    if not _has_enough_line(faint):
         return None
     shortest = SETTINGS.piece * min(strength.shape)
     found = cv2.HoughLinesP(faint, 1, math.pi / 360, int(0.5 * shortest), None, shortest, 0.12 * shortest)
@@ -63,6 +63,15 @@ def find_ruling(contrast: Contrast) -> tuple[Floats, Pixels] | None:
     _raise_for_margins(ceiling, pieces, own, contrast, block)
     is_ink = strongest(cv2.subtract(channels, grown(ceiling, block, channels.shape))) > 0
     return (pieces + 0.5) * block, contrast.strength * cv2.dilate(is_ink.view(np.uint8), square(3))
+
+
+def _has_enough_line(crests: Pixels) -> bool:
+    """Rule out plain paper cheaply: the crests of its grain are all short."""
+    needed = SETTINGS.least_lines * SETTINGS.span * min(crests.shape)
+    if cv2.countNonZero(crests) < needed:
+        return False
+    lengths = np.bincount(labels_at(crests, np.flatnonzero(crests.view(bool))))
+    return bool(lengths[lengths > 24].sum() >= needed)
 
 
 def _crests(strength: Pixels, least: float) -> Pixels:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from sketchwise.core.arrays import Floats, Pixels, Points
-from sketchwise.imaging.masks import grey, quantile, sampled, shrunk, square, strongest
+from sketchwise.core.arrays import Flags, Floats, Pixels, Points
+from sketchwise.imaging.masks import grey, opened, quantile, sampled, scaled, shrunk, strongest, weakest
 from sketchwise.imaging.paper import THUMBNAIL, is_light_ink, without_ink
 
 
@@ -18,6 +18,7 @@ class SheetSettings:
     step: float = 0.05  # the least change in brightness across an edge, as a share
     shortest_edge: float = 0.14  # as a share of the picture's longer side
     seen: float = 0.65  # the share of each edge that must show; a thumb or a pen may hide the rest
+    seen_alone: float = 0.88  # the same when only one or two are in view
     least_area: float = 0.08  # as a share of the picture
     least_dark_area: float = 0.2  # the same for a sheet that is darker than the desk, and so might be a fill
     ink: float = 0.18  # the share of the light that a mark must take, to count as ink here
@@ -33,19 +34,19 @@ _GAP = 3.0  # thumbnail pixels either side of an edge at which it is sampled
 class Edge(NamedTuple):
     line: Floats  # (a, b, c): a x + b y + c is the distance into the sheet
     points: Points  # a thumbnail pixel apart, right across the picture
-    shows: np.ndarray  # at which of them the step is there
+    shows: Flags  # at which of them the step is there
 
     def flipped(self) -> "Edge":
         return self._replace(line=-self.line)
 
 
 def find_sheet(pixels: Pixels, *, only_light: bool = False) -> Floats | None:
-    """Return the one to four edges of the sheet that are in view, as rows like `Edge.line`, or None if there are none."""
+    """Return the one to four edges of the sheet that are in view, as rows like `Edge.line`, or None."""
     small, block = shrunk(pixels, THUMBNAIL)
     if min(small.shape[:2]) < 48:
         return None
     found = _find(small, only_light)
-    if not found and not only_light and _has_chalk(small):
+    if len(found) < 3 and not only_light and _has_chalk(small):
         found = _find(~small, True)
     if not found:
         return None
@@ -59,24 +60,42 @@ def _has_chalk(small: Pixels) -> bool:
 
 
 def _find(small: Pixels, only_light: bool) -> list[Edge]:
-    bare = without_ink(cv2.medianBlur(small, 5))
-    planes = [grey(bare)] + ([~strongest(~bare)] if bare.ndim == 3 else [])  # yellow on white shows in one channel only
-    best: tuple[float, list[Edge]] = (0, [])
-    for plane in planes:
-        if not (edges := _edges(plane)):
-            continue
-        ink = strongest(cv2.divide(cv2.subtract(bare, small), bare, scale=255)) > 255 * SETTINGS.ink
-        edges = [edge for edge in edges if not _is_shadow(edge, bare, ink)]
-        score, chosen = _enclosure(edges, plane.shape, SETTINGS.least_area)
-        if len(chosen) < 3 and not only_light:
-            dark_score, dark = _enclosure([edge.flipped() for edge in edges], plane.shape, SETTINGS.least_dark_area)
-            holds_the_ink = dark and _holds_the_ink(dark, ink)
-            if holds_the_ink and (len(dark) > 2 or not chosen or not _holds_the_ink(chosen, ink)):
-                score, chosen = dark_score, dark
-        best = max(best, (score, chosen), key=lambda pair: pair[0])
-        if len(best[1]) == 4:
-            break
+    smooth = cv2.medianBlur(small, 5)
+    bare = without_ink(smooth)
+    found = _edges(grey(bare))
+    if not found and (bare.ndim == 2 or np.ptp(cv2.subtract(strongest(bare), weakest(bare))) < 255 * SETTINGS.tint):
+        return []
+    marks = strongest(cv2.subtract(bare, small))
+    best = _choice(found, bare, marks, only_light)
+    # A desk as bright as the paper differs in its darker grain, and yellow on white in one channel only.
+    for plane in without_ink(opened(grey(small), 7)), weakest(bare):
+        if len(best[1]) < 4:
+            best = max(best, _choice(_edges(plane), bare, marks, only_light), key=lambda pair: pair[0])
     return best[1]
+
+
+def _choice(steps: list[Edge], bare: Pixels, marks: Pixels, only_light: bool) -> tuple[float, list[Edge]]:
+    """Return the edges that make the best sheet, lighter or darker than the desk, and their score."""
+    ink = marks > scaled(strongest(bare), SETTINGS.ink)
+    edges, sure = [], []  # the sure ones cannot be where a shadow ends
+    for edge in (edge for edge in steps if edge.shows.any()):
+        left = _light_left(edge, bare)
+        is_untinted = np.ptp(left) <= SETTINGS.tint
+        is_crossed = _is_crossed(edge, ink)
+        if is_untinted and is_crossed:
+            continue
+        edges.append(edge)
+        may_be_shade = is_untinted and left.min() >= SETTINGS.shade
+        if not is_crossed and (_brings_grain(edge, marks) if may_be_shade else left.min() < 1 - SETTINGS.tint):
+            sure.append(edge)
+    score, chosen = _enclosure(edges, ink.shape, SETTINGS.least_area)
+    if len(chosen) < 3:  # a shadow can have one straight edge or two, and there may be ink beyond them
+        score, chosen = _enclosure(sure, ink.shape, SETTINGS.least_area)
+    if len(chosen) < 3 and not only_light:
+        dark_score, dark = _enclosure([edge.flipped() for edge in sure], ink.shape, SETTINGS.least_dark_area)
+        if dark and _holds_the_ink(dark, ink) and (len(dark) > 2 or not chosen or not _holds_the_ink(chosen, ink)):
+            return dark_score, dark
+    return score, chosen
 
 
 def _edges(plane: Pixels) -> list[Edge]:
@@ -110,7 +129,9 @@ def _edges(plane: Pixels) -> list[Edge]:
         if len(points) >= shortest:
             rise = sampled(logs, points + _GAP * line[:2]) - sampled(logs, points - _GAP * line[:2])
             wider = sampled(logs, points + 3 * _GAP * line[:2]) - sampled(logs, points - 3 * _GAP * line[:2])
-            edges.append(Edge(line, points, rise > np.maximum(SETTINGS.step, 0.55 * wider)))  # not a slope of shade
+            edges.append(
+                Edge(line, points, (np.minimum(rise, 2 * wider) > SETTINGS.step) & (rise > 0.55 * wider))
+            )  # not a slope of shade
     return sorted(edges, key=lambda edge: -edge.shows.sum())[: SETTINGS.most_edges]
 
 
@@ -120,24 +141,33 @@ def _fitted(points: Floats, towards: Floats) -> Floats:
     return line if line[:2] @ towards > 0 else -line
 
 
-def _is_shadow(edge: Edge, bare: Pixels, ink: np.ndarray) -> bool:
-    """Say whether the paper goes on beyond this edge: a pen line crosses it, or it only dims all colours alike."""
-    if not edge.shows.any():
-        return True
+def _light_left(edge: Edge, bare: Pixels) -> Floats:
+    """Return the share of each channel that is left on the dark side of the step."""
     points, normal = edge.points[edge.shows], edge.line[:2]
     lit, unlit = (sampled(bare, points + way * _GAP * normal).reshape(len(points), -1) + 1.0 for way in (1, -1))
-    left = np.median(unlit / lit, axis=0)
-    if left.min() < SETTINGS.shade or np.ptp(left) > SETTINGS.tint:
-        return False
-    marks = cv2.dilate(ink.view(np.uint8), square(3))
-    crossings = np.all([sampled(marks, points + step * normal) for step in (-4, -2, 2, 4)], axis=0)
-    return bool(0 < crossings.mean() < 0.5)
+    return np.median(unlit / lit, axis=0)
+
+
+def _brings_grain(edge: Edge, marks: Pixels) -> bool:
+    band = np.arange(2 * _GAP, 6 * _GAP)[:, None, None] * edge.line[:2]
+    near, far = (
+        quantile(sampled(marks, (edge.points[edge.shows] + way * band).reshape(-1, 2)), 0.6) for way in (1, -1)
+    )
+    return far > 2 * near + 3
+
+
+def _is_crossed(edge: Edge, ink: Flags) -> bool:
+    """Say whether a pen line runs over the edge, at any angle."""
+    offsets = np.arange(-2 * _GAP, 2 * _GAP + 1)[:, None, None] * edge.line[:2]
+    band = sampled(ink, (edge.points + offsets).reshape(-1, 2)).reshape(len(offsets), -1)
+    labels = cv2.connectedComponents(band.view(np.uint8))[1][:, edge.shows]
+    return bool(np.intersect1d(labels[0], labels[-1]).any())
 
 
 def _enclosure(edges: list[Edge], shape: tuple[int, ...], least_area: float) -> tuple[float, list[Edge]]:
     """Return the edges that best bound a convex sheet, with the frame for any side that is out of view."""
 
-    def bits(flags: np.ndarray) -> int:
+    def bits(flags: Flags) -> int:
         return int.from_bytes(np.packbits(flags).tobytes())
 
     shows = [bits(edge.shows) for edge in edges]
@@ -151,7 +181,10 @@ def _enclosure(edges: list[Edge], shape: tuple[int, ...], least_area: float) -> 
                 for other in chosen:
                     stretch &= within[one][other]
                 length, seen = stretch.bit_count(), (stretch & shows[one]).bit_count()
-                if seen < SETTINGS.seen * length or length < SETTINGS.shortest_edge * max(shape) / 2:
+                if (
+                    seen < (SETTINGS.seen if count > 2 else SETTINGS.seen_alone) * length
+                    or length < SETTINGS.shortest_edge * max(shape) / 2
+                ):
                     break
                 score += 2 * seen - length
             else:
@@ -165,7 +198,7 @@ def _enclosure(edges: list[Edge], shape: tuple[int, ...], least_area: float) -> 
     return 0, []
 
 
-def _among(points: Points, lines: Floats) -> np.ndarray:
+def _among(points: Points, lines: Floats) -> Flags:
     return (points @ lines[:, :2].T + lines[:, 2] > -1).all(1)
 
 
@@ -175,7 +208,7 @@ def _could_be_a_rectangle(lines: Floats) -> bool:
     return bool((cosines < 0.65).all()) and facing in {1: (0,), 2: (0, 1), 3: (1,), 4: (2,)}[len(lines)]
 
 
-def _holds_the_ink(edges: list[Edge], ink: np.ndarray) -> bool:
+def _holds_the_ink(edges: list[Edge], ink: Flags) -> bool:
     """Tell a dark sheet from a coloured-in box, which has a pen line round it or more of the drawing beside it."""
     lines = np.array([edge.line for edge in edges])
     rows, columns = np.nonzero(ink)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from sketchwise.core.arrays import Floats, Pixels
-from sketchwise.imaging.masks import square
+from sketchwise.imaging.masks import opened, square
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def hollowed(mask: Pixels, depth: Floats, side: int) -> Pixels | None:
     seeds = np.where(all_solid, rims, np.where(swollen, SETTINGS.swelling * pen + 0.5, np.inf))
     inside = np.zeros_like(mask)
     inside.put(places[depths > rims[marks - 1]], 1)
-    count, hollows = cv2.connectedComponents(inside, connectivity=4)
+    count, hollows = cv2.connectedComponents(opened(inside, 3), connectivity=4)
     is_deep = np.zeros(count, np.uint8)
     is_deep[hollows.take(places[depths > seeds[marks - 1]])] = 1
     is_deep[0] = 0
