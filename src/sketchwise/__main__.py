@@ -1,4 +1,19 @@
-from sketchwise.apps.cli import main
+"""Starts the command line."""
+
+import gc
+
+
+def start() -> None:
+    # Importing makes some 200,000 objects that all stay. Sweeping them again and again, and once more at exit, would
+    # take a quarter of a short command's time.
+    gc.set_threshold(300_000)
+    from sketchwise.apps.cli import main
+
+    try:
+        main()
+    finally:
+        gc.freeze()
+
 
 if __name__ == "__main__":
-    main()
+    start()

@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-from numba import njit
 
 from sketchwise.core.arrays import Flags, Floats, Indexes, Pixels, Points
 from sketchwise.core.ink import Ink
+from sketchwise.core.jit import inner, kernel
 from sketchwise.core.sketches import Sketches
 
 
@@ -62,7 +63,7 @@ def _paste(raster: Pixels, canvas: Pixels, margin: float) -> None:
     canvas[y : y + down, x : x + across] = cv2.resize(ink, (across, down), interpolation=how)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _draw(
     points: Points, stroke_starts: Indexes, sketch_starts: Indexes, ordered: Flags, fitted: float, radius: float,
     canvases: Pixels,
@@ -102,7 +103,7 @@ def _draw(
                     from_x, from_y, from_along = x, y, along
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath=True)
+@partial(inner, fastmath=True)
 def _segment(
     x0: float, y0: float, x1: float, y1: float, radius: float, motion: bool, progress: tuple[float, float],
     cover: Floats, canvas: Pixels,

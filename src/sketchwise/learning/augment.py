@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from sketchwise.core.arrays import Floats, Indexes, Points, starts_of
 from sketchwise.core.ink import Ink
+from sketchwise.core.jit import kernel
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ def _steps(ink: Ink) -> Floats:
     return np.sqrt(moves[:, 0] ** 2 + moves[:, 1] ** 2)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _moved(
     points: Points, stroke_starts: Indexes, sketch_starts: Indexes, matrices: Floats, waves: Floats, shifts: Floats
 ) -> Points:
