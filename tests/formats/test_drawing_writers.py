@@ -47,7 +47,7 @@ def png_of(page):
 
 def dxf_lines(document):
     for entity in document.modelspace():
-        points = [entity.dxf.location] if entity.dxftype() == "POINT" else ezdxf.path.make_path(entity).flattening(0.01)
+        points = [entity.dxf.location] if entity.dxftype() == "POINT" else ezdxf.path.make_path(entity).flattening(1e-4)
         yield np.array([(point.x, -point.y) for point in points])
 
 

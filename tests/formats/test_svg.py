@@ -209,3 +209,17 @@ def test_pieces_of_changing_width_are_one_stroke():
     pieces = "".join(f'<path d="M{x} 0h10" {PEN} stroke-width="{2 + x / 100}"/>' for x in (0, 10, 20))
     assert read(pieces).strokes[0][:, 0].tolist() == [0, 10, 20, 30]
     assert len(read(f'{LINE}<path d="M10 0h10" stroke="black"/>').strokes) == 2
+
+
+def test_themed_colours():
+    theme = "<style>:root { --ink: teal } @media (prefers-color-scheme: dark) { :root { --ink: pink } }</style>"
+    paper = '<rect width="300" height="300" style="fill: oklch(0.9 0 0)"/>'
+    pens = ["var(--ink)", "light-dark(rgb(0, 0, 255), var(--x, #fff))", "var(--none, red)", "oklch(0.2 0 0)"]
+    sketch = read(theme + paper + "".join(f'<path d="M0 0h9" style="stroke: {pen}"/>' for pen in pens))
+    assert sketch.colors == ("#008080", "#0000ff", "#ff0000", "#1e1e1e")
+
+
+def test_curves_are_counted_before_they_are_drawn(monkeypatch):
+    monkeypatch.setattr(curves, "MAX_POINTS", 1000)
+    with pytest.raises(LimitError, match="points"):
+        read(f'<path d="M0 0{"C9 0 0 9 0 0" * 20}" {PEN}/>')

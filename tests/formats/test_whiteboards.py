@@ -166,3 +166,13 @@ def test_a_damaged_tldraw_page_spoils_no_other():
         board(shape("a", "text"))
     with pytest.raises(InputError, match="not a tldraw"):
         tldr([1])
+
+
+@pytest.mark.parametrize("version", [4, 6])
+def test_empty_strokes_and_huge_numbers(version):
+    empty, bent = (
+        shape("a", "draw", {"segments": [{"path": ""}]}),
+        shape("b", "arrow", {"end": {"x": 1}, "bend": 1e308}),
+    )
+    assert board(empty, bent, version=version)[0].strokes[0].tolist() == [[0, 0], [1, 0]]
+    assert len(scene({"type": "freedraw"}, {"type": "ellipse", "width": 5, "angle": 1e308}).strokes) == 1

@@ -1,14 +1,23 @@
 """The ready-made geometry of drawing programs, as points that a pen could have drawn."""
 
 import math
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sketchwise.core.arrays import Floats, Points
+from sketchwise.core.arrays import Floats, Indexes, Points, starts_of
+from sketchwise.core.errors import LimitError
+from sketchwise.core.limits import MAX_COORDINATE, MAX_POINTS
 
 TOLERANCE = 1 / 4000  # how far a chord may stray from its curve, as a share of the whole line's size
+_FIRST_POINT = np.array([[[1.0, 0, 0, 0]]])
 _QUARTER = 24  # chords in a quarter turn
+
+
+def check_points(count: int) -> None:
+    if count > MAX_POINTS:
+        raise LimitError(f"it is past the limit of {MAX_POINTS:,} points in one sketch")
 
 
 def rotation(degrees: float) -> Floats:
@@ -17,8 +26,8 @@ def rotation(degrees: float) -> Floats:
     return np.array([[cos, sin], [-sin, cos]])
 
 
-def turned(points: Points, radians: float, center: ArrayLike) -> Points:
-    return (points - center) @ rotation(math.degrees(radians)) + center if radians else points
+def turned(points: Points, radians: float, center: Points | float) -> Points:
+    return (points - center) @ rotation(math.degrees(radians % math.tau)) + center if radians else points
 
 
 def middle_of(points: Points) -> Points:
@@ -35,22 +44,34 @@ def sampled(line: Points, at: ArrayLike, along: Floats | None = None) -> Points:
     return np.column_stack([np.interp(at, along, line[:, 0]), np.interp(at, along, line[:, 1])])
 
 
-def flattened(cubics: Points) -> Points:
-    """Return points along a chain of cubic Béziers, shaped (n, 4, 2). A straight one gives only its ends.
+def filled_in(line: Points, step: float) -> tuple[Points, Indexes]:
+    """Return the line with points added, so that none are two steps apart, and where its own points now are."""
+    own = starts_of(np.maximum(np.hypot(*np.diff(line, axis=0).T) // step, 1))
+    return line if own[-1] < len(line) else sampled(line, np.arange(own[-1] + 1), own.astype(np.float64)), own
 
-    >>> flattened(np.array([[(0, 0), (1, 0), (2, 0), (3, 0)]])).tolist()
-    [[0.0, 0.0], [3.0, 0.0]]
+
+def flattened(cubics: ArrayLike) -> Points:
+    """Return points along a chain of cubic Béziers, each four complex numbers. A straight one gives only its ends.
+
+    >>> flattened([(0, 1j, 2j, 3j)]).tolist()
+    [[0.0, 0.0], [0.0, 3.0]]
     """
-    flat = cubics.reshape(-1, 2)
-    size = float((flat.max(0) - flat.min(0)).max())
-    bend = np.abs(cubics[:, :2] - 2 * cubics[:, 1:3] + cubics[:, 2:]).max((1, 2))
-    if not 0 < size + bend.max() < math.inf:  # a dot, or numbers that the caller will refuse
-        return flat[[0, -1]] if size == 0 else flat
-    counts = np.maximum(np.ceil(np.sqrt(bend / size / TOLERANCE)), 1).astype(np.int64)  # Wang's bound
-    ends = counts.cumsum()
-    t = ((np.arange(1, ends[-1] + 1) - (ends - counts).repeat(counts)) / counts.repeat(counts))[:, None]
-    s, (a, b, c, d) = 1 - t, cubics.repeat(counts, 0).swapaxes(0, 1)
-    return np.concatenate([flat[:1], s * s * (s * a + 3 * t * b) + t * t * (3 * s * c + t * d)])
+    controls = np.asarray(cubics, np.complex128).reshape(-1, 4)
+    size = abs(controls - controls[0, 0]).max()
+    if not 0 < size < MAX_COORDINATE:  # a dot, or numbers that the caller will refuse
+        return (controls.ravel() if size else controls[0, :2]).view(np.float64).reshape(-1, 2)
+    bends = (abs(np.diff(controls, 2)).max(1) / size).tolist()
+    counts = [math.ceil(math.sqrt(0.75 * bend / TOLERANCE)) or 1 for bend in bends]  # Wang's bound
+    check_points(sum(counts))
+    weights = np.concatenate([_FIRST_POINT, *map(_weights, counts)])
+    counts[0] += 1
+    return (weights @ controls.view(np.float64).reshape(-1, 4, 2).repeat(counts, 0))[:, 0]
+
+
+@cache
+def _weights(count: int) -> Floats:
+    t = np.arange(1, count + 1)[:, None, None] / count
+    return (1, 3, 3, 1) * t ** np.arange(4) * (1 - t) ** np.arange(3, -1, -1)
 
 
 def spline(knots: Points) -> Points:
@@ -59,7 +80,7 @@ def spline(knots: Points) -> Points:
         return knots
     padded = np.concatenate([knots[:1], knots, knots[-1:]])
     pulls = (padded[2:] - padded[:-2]) / 6
-    return flattened(np.stack([knots[:-1], knots[:-1] + pulls[:-1], knots[1:] - pulls[1:], knots[1:]], 1))
+    return flattened(np.stack([knots[:-1], knots[:-1] + pulls[:-1], knots[1:] - pulls[1:], knots[1:]], 1) @ (1, 1j))
 
 
 def polygon(*corners: ArrayLike) -> Points:
@@ -88,9 +109,9 @@ def box(width: float, height: float, rx: float = 0, ry: float = 0) -> Points:
 def arc_through(start: Points, middle: Points, end: Points) -> Points:
     """Return the circular arc through three points, or a straight line if they are in a row."""
     a, b, c = (complex(*point) for point in (start, middle, end))
-    if len({a, b, c}) < 3 or abs(((c - b) / (b - a)).imag) < 1e-6 * abs((c - b) / (b - a)):
+    sweep = 2 * np.angle((c - b) / (b - a)) if len({a, b, c}) == 3 else 0
+    if not 1e-6 < abs(sweep) < math.tau - 1e-6:
         return np.array([start, end])
-    sweep = 2 * np.angle((c - b) / (b - a))
     turn = np.linspace(0, sweep, max(8, math.ceil(abs(sweep) / (np.pi / 2) * _QUARTER)) + 1)
     points = a + (c - a) * np.expm1(1j * turn) / np.expm1(1j * sweep)
     return np.column_stack([points.real, points.imag])

@@ -10,7 +10,7 @@ import ezdxf.filemanagement
 import numpy as np
 from ezdxf import colors, units
 from ezdxf.document import Drawing
-from ezdxf.layouts import Modelspace
+from ezdxf.layouts.layout import Modelspace
 from ezdxf.lldxf.const import VALID_DXF_LINEWEIGHTS
 
 from sketchwise.core.pieces import Arc, Dot, Line, Piece, Point

@@ -10,17 +10,18 @@ from typing import IO, Any
 import msgspec
 import numpy as np
 
-from sketchwise.core.arrays import Points, starts_of
+from sketchwise.core.arrays import Points
 from sketchwise.core.pieces import Arc, Ellipse, Line, Piece
 from sketchwise.core.preview import INK, Frame, paper_for
 from sketchwise.core.shapes import Arrow, Page, Shape
-from sketchwise.formats.curves import distances_along, rotation, sampled, spline
+from sketchwise.formats.curves import distances_along, filled_in, rotation, sampled, spline
 from sketchwise.formats.excalidraw import CORNER_REACH, PRESSED_WIDTH
 from sketchwise.formats.figures import Box, Stroke, box_of, figures_of, frame_of, polylines
 
 Element = dict[str, Any]
 _BINDABLE = "rectangle", "diamond", "ellipse"
 _WORKABLE_SIDES = 64, 32768  # pixels: outside these, the page is scaled by a power of two
+_MOST_FILLED_IN = 500_000  # points added to the sparse strokes of one page
 _ROUNDEST = 0.35  # corner radius, as a share of the shorter side, past which a native rectangle is too square
 
 
@@ -30,9 +31,10 @@ def write_page(page: Page, file: IO[bytes]) -> None:
     scale = 1.0 if workable else 2.0 ** round(math.log2(1024 / frame.side))
     # Ids follow the content, so that the same page gives the same file and two pages can share a board.
     prefix = f"{zlib.crc32(sketch.ink.points.tobytes()):08x}"
+    step = max(frame.side / 1000, distances_along(sketch.ink.points)[-1] / _MOST_FILLED_IN)
     groups: dict[int, list[Element]] = {}
     for at, figure in enumerate(figures):
-        parts = [_freedraw(figure, frame, scale)] if isinstance(figure, Stroke) else _native(figure, frame, scale)
+        parts = [_freedraw(figure, frame, scale, step)] if isinstance(figure, Stroke) else _native(figure, frame, scale)
         groups[id(figure)] = [
             _common(figure, frame, scale) | {"id": f"{prefix}-{at}-{n}"} | part for n, part in enumerate(parts)
         ]
@@ -81,18 +83,16 @@ def _common(figure: Shape | Stroke, frame: Frame, scale: float) -> Element:
     }
 
 
-def _freedraw(stroke: Stroke, frame: Frame, scale: float) -> Element:
+def _freedraw(stroke: Stroke, frame: Frame, scale: float, step: float) -> Element:
     width = stroke.width or frame.pen
     missing = [name for name in ("color", "width", "pressures") if getattr(stroke, name) is None]
     notes: dict[str, Any] = {"standIns": missing} | ({} if stroke.times is None else {"times": stroke.times})
     given = np.nan if stroke.pressures is None else stroke.pressures
     pressures = np.nan_to_num(np.broadcast_to(given, len(stroke.points)), nan=0.5)
     # Excalidraw smooths from point to point, which would melt the corners of a sparse stroke. Fill the long steps in.
-    points, longest = stroke.points, max(2 * width, frame.side / 1000)
-    own = starts_of(np.maximum(np.hypot(*np.diff(points, axis=0).T) // longest, 1))
-    if own[-1] >= len(points):
-        steps, notes["own"] = np.arange(own[-1] + 1), own
-        points, pressures = sampled(points, steps, own.astype(np.float64)), np.interp(steps, own, pressures)
+    points, own = filled_in(stroke.points, max(2 * width, step))
+    if len(points) > len(own):
+        pressures, notes["own"] = np.interp(np.arange(len(points)), own, pressures), own
     elif (points == points[0]).all():  # it throws away a stroke of no length, and stores its own dots like this
         points, pressures, notes["own"] = (
             np.vstack([points, points[0] + 1e-4 / scale]),
@@ -178,7 +178,8 @@ def _bind(arrow: Element, end: str, shape: Shape, group: list[Element], scale: f
         return
     if group[-1]["type"] not in _BINDABLE:  # arrows cannot hold on to a polygon, so it is grouped with an unseen box
         low, size = np.concatenate(lines).min(0), np.ptp(np.concatenate(lines), axis=0)
-        unseen = _boxed("rectangle", Box(tuple((low + size / 2).tolist()), *np.maximum(size, 1).tolist(), 0, 0), 1)
+        width, height = np.maximum(size, 1).tolist()
+        unseen = _boxed("rectangle", Box(tuple((low + size / 2).tolist()), width, height, 0, 0), 1)
         look = {name: value for name, value in group[0].items() if name not in ("points", "polygon")}
         group.append(look | unseen | {"id": f"{look['id']}-anchor", "strokeColor": "transparent", "boundElements": []})
     target = group[-1]

@@ -10,9 +10,10 @@ import msgspec
 import numpy as np
 
 from sketchwise.core.checking import hex_color
-from sketchwise.core.errors import InputError, LimitError, NoInkError
-from sketchwise.core.limits import MAX_POINTS
+from sketchwise.core.errors import InputError, NoInkError
+from sketchwise.core.preview import INK
 from sketchwise.core.sketch import Sketch
+from sketchwise.formats.curves import check_points
 from sketchwise.formats.figures import Stroke
 
 T = TypeVar("T")
@@ -21,8 +22,8 @@ _FUNCTION = re.compile(r"(rgb|hsl)a?\(\s*([\d.]+)(%|deg|)[\s,]+([\d.]+)%?[\s,]+(
 
 
 @lru_cache(1024)
-def css_color(text: str, opacity: float = 1) -> str | None:
-    """Spell a colour as "#rrggbb" or "#rrggbbaa". One that cannot be seen is None, and an unknown one is black.
+def css_color(text: str, opacity: float = 1, unknown: str = INK) -> str | None:
+    """Spell a colour as "#rrggbb" or "#rrggbbaa": None if it cannot be seen, and `unknown` if it cannot be read.
 
     >>> css_color("rgb(100%, 50.2%, 0%)"), css_color("rgb(0 0 255 / 0.5)"), css_color("red", 0), css_color("none")
     ('#ff8000', '#0000ff80', None, None)
@@ -38,7 +39,7 @@ def css_color(text: str, opacity: float = 1) -> str | None:
             text = f"hsl({first},{second}%,{third}%)" if kind == "hsl" else "#" + bytes(levels).hex()
         color = text if re.fullmatch("#[0-9a-f]{6}", text) else hex_color(text)
     except (ValueError, OverflowError):
-        color = "#000000"
+        color = unknown
     level = round(int(color[7:] or "ff", 16) * min(max(opacity, 0), 1))
     return None if level == 0 else color[:7] if level == 255 else f"{color[:7]}{level:02x}"
 
@@ -65,8 +66,7 @@ def gathered(strokes: Iterable[Stroke]) -> list[Stroke]:
     found, count = [], 0
     with np.errstate(all="ignore"):  # numbers that overflow are refused when the sketch is built
         for stroke in strokes:
-            if (count := count + len(stroke.points)) > MAX_POINTS:
-                raise LimitError(f"it is past the limit of {MAX_POINTS:,} points in one sketch")
+            check_points(count := count + len(stroke.points))
             if len(stroke.points):
                 found.append(stroke)
     return found

@@ -76,7 +76,8 @@ class _Ink:
         shapes = []
         for shape in self.shapes:
             if len(self.shapes) > 1 and self._is_background(shape):
-                paper = shape.fill
+                if (paper := shape.fill) != PAPER:
+                    self.source.left_out("coloured backgrounds")
             else:
                 shapes.append(shape)
         if not shapes:
@@ -110,7 +111,9 @@ class _Ink:
     def _strokes(self, shape: Painted, following: Painted | None, side: float, paper: str | None) -> Iterator[Stroke]:
         if paper in (shape.stroke, shape.fill) and paper and self._lies_on_a_solid(shape):
             paper = None
-        fill = shape.fill if not shape.stroke or all(_is_closed(line) for line, _ in shape.contours) else None
+        fill = shape.fill
+        if fill and shape.stroke and not all(_is_closed(line) for line, _ in shape.contours):
+            fill = None  # an open line that was never told `fill="none"`
         # Many programs paint a shape's inside and its edge as two elements.
         edged = bool(not shape.stroke and following and following.stroke and _same_place(shape, following))
         if fill and shape.stroke in (None, fill) and not edged and (lines := self._centrelines(shape, side)):
@@ -143,7 +146,7 @@ class _Ink:
         return lines
 
     def _pen_lines(self, shape: Painted) -> Iterator[Stroke]:
-        times, pressures = (self._per_point(shape, name) for name in ("data-times", "data-pressures"))
+        runs = [self._per_point(shape, name) for name in ("data-times", "data-pressures") if self.ours]
         # The pen on the root of our own files stands in for strokes that had none.
         color = None if self.ours and shape.stroke == INK and "stroke" not in shape.element.attrib else shape.stroke
         stand_in = shape.style.get("stroke-width") == self.root.get("stroke-width")
@@ -151,10 +154,10 @@ class _Ink:
         for line, _ in shape.contours:
             dot = len(line) == 2 and (line[0] == line[1]).all()
             line = line[:1] if dot and not (self.ours and "L" in shape.element.get("d", "")) else line
-            yield Stroke(line, color, width, *(run if len(run) == len(line) else None for run in (times, pressures)))
+            yield Stroke(line, color, width, *(run if len(run) == len(line) else None for run in runs))
 
     def _per_point(self, shape: Painted, name: str) -> Floats:
-        return np.array(numbers_of(shape.element.get(name, "").replace("null", "nan")) if self.ours else [])
+        return np.array(numbers_of(shape.element.get(name, "").replace("null", "nan")))
 
 
 def _box(shape: Painted) -> Points:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sketchwise.core.arrays import starts_of
+from sketchwise.core.limits import MAX_POINTS
 from sketchwise.formats import curves
 from sketchwise.formats.figures import Stroke
 
@@ -25,12 +25,11 @@ def erased(strokes: list[Stroke]) -> list[Stroke]:
             thickness = round(min(max((stroke.width or 0) / pixel, 1), _SIDE))
             cv2.polylines(last_eraser, [line.astype(np.int32)], False, (at,), thickness)
 
-    kept = []
+    kept, step = [], max(pixel, curves.distances_along(points)[-1] / MAX_POINTS)
     for at, stroke in enumerate(strokes):
         if stroke.color == ERASER:
             continue
-        own = starts_of(np.clip(np.hypot(*np.diff(stroke.points, axis=0).T) // pixel, 1, _SIDE // 4))
-        dense = curves.sampled(stroke.points, np.arange(own[-1] + 1), own.astype(np.float64))
+        dense, own = curves.filled_in(stroke.points, step)
         columns, rows = np.rint((dense - corner) / pixel).astype(int).T
         erasers = last_eraser[rows, columns]
         seen = erasers < at

@@ -3,13 +3,13 @@
 import cmath
 import math
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from sketchwise.core.arrays import Floats, Points
-from sketchwise.core.errors import InputError, LimitError
-from sketchwise.core.limits import MAX_POINTS
+from sketchwise.core.errors import InputError
 from sketchwise.formats import curves
 
 MM_PER_PIXEL = 25.4 / 96
@@ -85,13 +85,11 @@ def transform_of(text: str) -> Floats:
             case "scalex" | "scaley", [factor]:
                 part = matrix(a=factor) if "x" in name else matrix(d=factor)
             case "rotate", [angle, *center] if len(center) in (0, 2):
-                (x, y), turn = (
-                    center or (0, 0),
-                    curves.rotation(angle % 360 if degrees == 1 else angle % (360 / degrees) * degrees),
-                )
-                part = matrix(x=-x, y=-y) @ matrix(*turn.ravel(), x, y)
+                x, y = center or (0, 0)
+                turn = curves.rotation(angle % (360 / degrees) * degrees)
+                part = matrix(x=-x, y=-y) @ matrix(*turn.ravel()) @ matrix(x=x, y=y)
             case "skewx" | "skewy", [angle]:
-                slope = math.tan(math.radians(angle) * degrees)
+                slope = math.tan(math.radians(angle % (360 / degrees) * degrees))
                 part = matrix(c=slope) if "x" in name else matrix(b=slope)
             case _:
                 raise InputError(f"its transform {step.strip()[:60]}) cannot be read")
@@ -169,7 +167,8 @@ def path_contours(d: str) -> list[Contour]:
 
 def _arc_numbers(text: str) -> list[float]:
     """An arc's two flags need no space after them."""
-    values, at = [], 0
+    values: list[float] = []
+    at = 0
     while found := _ARC.match(text, at):
         values += map(float, found.groups())
         at = found.end()
@@ -184,22 +183,23 @@ class _Pen:
     def __init__(self) -> None:
         self.contours: list[Contour] = []
         self.knots = [0j]  # where each segment of this subpath ends
-        self.pulls: dict[int, tuple[complex, complex]] = {}  # the control points of those that are curves
+        self.cubics: dict[int, tuple[complex, ...]] = {}  # those segments that are curves, by their place
         self.mirror = "", 0j  # the kind of the last curve, and its last control point
         self.count = 0
 
     def lift(self) -> None:
         if len(self.knots) > 1:
-            points = np.array(self.knots)
-            if self.pulls:
-                cubics = np.linspace(points[:-1], points[1:], 4, axis=1)
-                cubics[list(self.pulls), 1:3] = list(self.pulls.values())
-                points = curves.flattened(cubics[..., None].view(np.float64))
-            self.contours.append(Contour(points.view(np.float64).reshape(-1, 2), bool(self.pulls)))
-            if (count := self.count + len(points)) > MAX_POINTS:
-                raise LimitError(f"it is past the limit of {MAX_POINTS:,} points in one sketch")
-            self.count = count
-        self.knots, self.pulls = self.knots[:1], {}
+            if not self.cubics:
+                points = np.array(self.knots).view(np.float64).reshape(-1, 2)
+            else:
+                points = curves.flattened([
+                    self.cubics.get(at) or (a, (2 * a + b) / 3, (a + 2 * b) / 3, b)
+                    for at, (a, b) in enumerate(pairwise(self.knots))
+                ])  # fmt: skip
+            self.contours.append(Contour(points, bool(self.cubics)))
+            self.count += len(points)
+            curves.check_points(self.count)
+        self.knots, self.cubics = self.knots[:1], {}
 
     def close(self) -> None:
         if len(self.knots) == 1 or self.knots[-1] != self.knots[0]:
@@ -208,11 +208,17 @@ class _Pen:
         self.mirror = "", 0j
 
     def curve(self, first: complex, second: complex, end: complex) -> None:
-        self.pulls[len(self.knots) - 1] = first, second
+        self.cubics[len(self.knots) - 1] = self.knots[-1], first, second, end
         self.knots.append(end)
 
     def follow(self, command: str, relative: bool, values: list[float]) -> None:
         knots, mirror, self.mirror = self.knots, self.mirror, ("", 0j)
+        if command == "C" and len(values) == 6:  # by far the commonest, so it goes first
+            x1, y1, x2, y2, x, y = values
+            at = knots[-1] if relative else 0
+            self.mirror = "C", at + complex(x2, y2)
+            self.curve(at + complex(x1, y1), self.mirror[1], at + complex(x, y))
+            return
         if command in "HV":
             for value in values:
                 x, y = knots[-1].real, knots[-1].imag
@@ -256,8 +262,8 @@ class _Pen:
         first = spoke = 2 * half / (cmath.rect(1, sweep) - 1)
         count = math.ceil(abs(sweep) / (math.pi / 4))
         step, pull = cmath.rect(1, sweep / count), 4j / 3 * math.tan(sweep / count / 4)
-        for _ in range(count):
+        for left in reversed(range(count)):
             round_ones = spoke * (1 + pull) - first, spoke * step * (1 - pull) - first, spoke * step - first
-            self.curve(*(start + complex(point.real * rx, point.imag * ry) * tilt for point in round_ones))
+            a, b, c = (start + complex(point.real * rx, point.imag * ry) * tilt for point in round_ones)
+            self.curve(a, b, c if left else end)
             spoke *= step
-        self.knots[-1] = end

@@ -21,6 +21,9 @@ _OWN = {"background", "background-color", "display", "opacity", "stop-color", "t
 _KNOWN = _INHERITED | _OWN
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _COMPOUND = re.compile(r"(?:\*|[\w-]++)?(?:[.#][\w-]++)*+")
+_VARIABLE = re.compile(r"(?<![\w-])(--[\w-]++)\s*+:([^;]{0,200})")
+_VAR = re.compile(r"var\(\s*+(--[\w-]++)\s*+(?:,(.*))?\)")
+_LIGHT = re.compile(r"light-dark\(((?:[^,()]|\([^()]*+\))++),")
 _NAME = re.compile(r"[.#]?[\w-]+")
 
 
@@ -39,7 +42,9 @@ class Sheet:
         self.known: dict[Element, Style] = {}
         self.tests = 0
         text = "".join(element.text or "" for element in root.iter() if local_name(element) == "style")
-        for place, (selectors, block) in enumerate(_blocks(_COMMENT.sub("", text))):
+        blocks = list(_blocks(_COMMENT.sub("", text)))
+        self.variables = dict(_VARIABLE.findall(";".join([*(block for _, block in blocks), root.get("style", "")])))
+        for place, (selectors, block) in enumerate(blocks):
             for selector in selectors.split(","):
                 self._add(selector, place, block)
         self.parents = {child: parent for parent in root.iter() for child in parent} if self.rules else {}
@@ -59,8 +64,19 @@ class Sheet:
             own = {name: value.strip() for name, value in element.items() if name in _KNOWN}
             for layer in [plain for plain, _ in layers] + [important for _, important in layers]:
                 own |= layer
-            own = self.known[element] = {name: value for name, value in own.items() if value != "inherit"}
+            own = self.known[element] = {name: self._resolved(v) for name, v in own.items() if v != "inherit"}
         return {name: value for name, value in inherited.items() if name not in _OWN} | own
+
+    def _resolved(self, value: str) -> str:
+        """Follow `var`, whose names count for the whole file here, and take the light side of `light-dark`."""
+        for _ in range(8):
+            if found := _LIGHT.match(value):
+                value = found[1].strip()
+            elif found := _VAR.fullmatch(value):
+                value = self.variables.get(found[1], found[2] or "black").strip()
+            else:
+                break
+        return value
 
     def _matching(self, element: Element) -> list[_Rule]:
         if not self.rules:

@@ -10,10 +10,20 @@ import numpy as np
 
 from sketchwise.core.arrays import Floats
 from sketchwise.core.errors import InputError, LimitError
-from sketchwise.core.limits import MAX_COORDINATE, MAX_NESTING, MAX_POINTS
+from sketchwise.core.limits import MAX_COORDINATE, MAX_NESTING
+from sketchwise.core.preview import INK
 from sketchwise.formats import curves, marks
 from sketchwise.formats.sources import Source
-from sketchwise.formats.svg_geometry import Contour, contours_of, fitted, length_of, matrix, transform_of, view_box_of
+from sketchwise.formats.svg_geometry import (
+    IDENTITY,
+    Contour,
+    contours_of,
+    fitted,
+    length_of,
+    matrix,
+    transform_of,
+    view_box_of,
+)
 from sketchwise.formats.svg_style import MARKERS, Sheet, Style
 
 MAX_SVG_COPIES = 100_000  # elements drawn through `use` and markers
@@ -124,11 +134,12 @@ class Tree:
                 own = self.shapes[element] = contours_of(tag, element.attrib, context.viewport)
             self.points += sum(len(contour.points) for contour in own)
             self.copies += context.copied * (len(own) - 1)
-            if self.points > MAX_POINTS:
-                raise LimitError(f"it is past the limit of {MAX_POINTS:,} points in one sketch")
-            contours = [
-                Contour(points @ context.transform[:2, :2] + context.transform[2, :2], curved) for points, curved in own
-            ]
+            curves.check_points(self.points)
+            contours = own
+            if context.transform.tolist() != IDENTITY.tolist():
+                contours = [
+                    Contour(line @ context.transform[:2, :2] + context.transform[2, :2], bent) for line, bent in own
+                ]
             if not all(np.abs(contour.points).max() <= MAX_COORDINATE for contour in contours):
                 raise InputError(f"it has a coordinate that is not a number within ±{MAX_COORDINATE:g}")
         except InputError as fault:
@@ -151,7 +162,9 @@ class Tree:
         if paint.lower() == "currentcolor":
             paint = context.style.get("color", "")
         opacity = context.opacity * length_of(context.style.get(f"{name}-opacity"), default=1)
-        return marks.css_color(context.style.get(paint, paint) or "black", opacity)
+        # Unreadable fills and pens get different colours, or the ink would be taken for an eraser on its background.
+        unknown = INK if name == "stroke" else "#000000"
+        return marks.css_color(context.style.get(paint, paint) or "black", opacity, unknown)
 
     def _target(self, reference: str | None) -> Element | None:
         return self.ids.get(found[1]) if reference and (found := _URL.match(reference)) else None

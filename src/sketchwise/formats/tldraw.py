@@ -124,7 +124,7 @@ class _Board:
             yield from (Stroke(self._on_page(line, shape), color, pen * props.scale) for line in lines)
 
     def _drawn(self, props: Props) -> tuple[Points, Floats | None]:
-        runs = [np.empty((0, 3))]
+        runs: list[Floats] = [np.empty((0, 3))]
         for segment in props.segments:
             if segment.path is not None:
                 run = unpacked(segment.path, "predictive" if self.predictive else "delta", segment.dim)

@@ -87,7 +87,7 @@ def geo_lines(geo: str, w: float, h: float) -> list[Points]:
                 [(0.5, 1), (0.375, 0.75), (0, 0.625), (0, 0.3)],
                 [(0, 0.3), (0, -0.08), (0.46, -0.08), (0.5, 0.225)],
             ]
-            left = curves.flattened(np.array(lobe))
+            left = curves.flattened(np.array(lobe) @ (1, 1j))
             return [np.concatenate([left, left[-2::-1] * (-1, 1) + (1, 0)]) * (w, h)]
         case "cloud":
             return [_cloud(w, h)]
