@@ -23,6 +23,7 @@ class Shape:
     dashed: bool = False
     color: str | None = None
     width: float | None = None
+    spans: tuple[tuple[int, float, float], ...] | None = None  # of traced strokes: stroke, first point, last point
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -34,7 +35,7 @@ class Shape:
             "width": self.width,
             "pieces": [piece.to_json() for piece in self.pieces],
             "svg": svg_path(self.pieces),
-        }
+        } | ({} if self.spans is None else {"spans": [list(span) for span in self.spans]})
 
 
 @dataclass(frozen=True, kw_only=True)

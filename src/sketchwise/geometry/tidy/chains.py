@@ -1,0 +1,98 @@
+"""Join strands end to end where there is no doubt which goes with which."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from sketchwise.core.arrays import Flags, Indexes
+from sketchwise.geometry.tidy.plane import Spots
+from sketchwise.geometry.tidy.sheet import Sheet
+from sketchwise.geometry.tidy.strands import Strands
+
+
+@dataclass(frozen=True)
+class ChainSettings:
+    gap: float = 0.25  # between two ends, as a share of the smaller strand's size
+    long_gap: float = 0.04  # or as a share of the larger one's
+    ring_gap: float = 0.13  # between the ends of one strand that closes, as a share of its size
+    straight_on: float = 0.35  # radians: the most that a line turns where one strand carries on from another
+    straight_gap: float = 0.06  # and the gap there, as a share of the smaller strand's size; more is a doorway
+
+
+SETTINGS = ChainSettings()
+
+
+class Chain(NamedTuple):
+    entries: list[int]  # the end by which each strand is entered
+    closed: bool
+
+    @property
+    def members(self) -> list[int]:
+        return [end // 2 for end in self.entries]
+
+
+def follow(partners: Indexes, strands: Indexes) -> Iterator[Chain]:
+    """Yield the chains through the given strands. `partners` gives each end the end that it joins, or -1."""
+    partner, seen = partners.tolist(), set()
+    for strand in strands.tolist():
+        if strand in seen:
+            continue
+        first = 2 * strand
+        while partner[first] >= 0 and partner[first] // 2 != strand:
+            first = partner[first] ^ 1
+        entries = [first]
+        while partner[entries[-1] ^ 1] not in (-1, first):
+            entries.append(partner[entries[-1] ^ 1])
+        seen.update(end // 2 for end in entries)
+        yield Chain(entries, partner[first] >= 0)
+
+
+def mutual(links: Indexes, costs: np.ndarray) -> Indexes:
+    """Pair the ends that are each other's cheapest link."""
+    ends, best = np.arange(len(links)), costs.argmin(1)
+    choice = np.where(np.isfinite(costs[ends, best]), links[ends, best], -1)
+    return np.where((choice >= 0) & (choice[choice] == ends), choice, -1)
+
+
+def rings(sheet: Sheet, free: Flags) -> list[Chain]:
+    """Return the closed chains among the free strands, of whatever shape."""
+    strands, links, gaps = sheet.strands, sheet.links, sheet.link_gaps
+    own, other = np.repeat(strands.sizes, 2)[:, None], strands.sizes[links // 2]
+    reach = np.maximum(SETTINGS.gap * np.minimum(own, other), SETTINGS.long_gap * np.maximum(own, other))
+    usable = (gaps <= reach + sheet.pen_width) & free[links // 2] & np.repeat(free, 2)[:, None]
+    across = np.repeat(abs(strands.ends[::2] - strands.ends[1::2]), 2)[:, None]
+    closes = (across < SETTINGS.ring_gap * own) & np.repeat(free, 2)[:, None]
+    links = np.hstack([np.arange(len(links))[:, None] ^ 1, links])
+    partners = mutual(links, np.hstack([np.where(closes, across, np.inf), np.where(usable, gaps, np.inf)]))
+    return [chain for chain in follow(partners, np.flatnonzero(partners.reshape(-1, 2).min(1) >= 0)) if chain.closed]
+
+
+def runs_on(sheet: Sheet, free: Flags) -> list[Chain]:
+    """Return all the free strands, with those that carry straight on from one another joined."""
+    links, gaps, sizes = sheet.links, sheet.link_gaps, sheet.strands.sizes
+    bends = abs(np.angle(-sheet.headings[links] * sheet.headings[:, None].conj()))
+    reach = SETTINGS.straight_gap * np.minimum(np.repeat(sizes, 2)[:, None], sizes[links // 2]) + 2 * sheet.pen_width
+    usable = (gaps <= reach) & free[links // 2] & np.repeat(free, 2)[:, None]
+    # A traced line was cut only by what touched it; where nothing else is left there, it goes on round any corner.
+    alone = (usable.sum(1, keepdims=True) == 1) & (sheet.pen_width > 0)
+    usable &= (bends < SETTINGS.straight_on) | alone
+    return list(follow(mutual(links, np.where(usable, bends, np.inf)), np.flatnonzero(free)))
+
+
+def joined(runs: list[Spots]) -> Spots:
+    """Return the runs as one, without the ink by which each overshoots the start of the next."""
+    runs = list(runs)
+    for at in range(len(runs) - 1):
+        before, after = runs[at], runs[at + 1]
+        gap = abs(before[-1] - after[0])
+        near = [np.argmax(np.append(abs(run - run[0])[: len(run) // 2] > 1.5 * gap, True)) for run in (before[::-1], after)]
+        apart = abs(before[::-1][: near[0] + 1, None] - after[: near[1] + 1])
+        back, ahead = np.unravel_index(apart.argmin(), apart.shape)
+        runs[at], runs[at + 1] = before[: len(before) - back], after[ahead:]
+    return np.concatenate(runs)
+
+
+def ink_of(strands: Strands, chain: Chain) -> Spots:
+    return joined([strands.run_from(end) for end in chain.entries])

@@ -1,0 +1,110 @@
+"""Candidates for closed outlines: groups of strands that might go round something together."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sketchwise.core.arrays import Floats, Indexes
+from sketchwise.geometry.tidy.plane import Spots, cross, helper, kernel, norm
+from sketchwise.geometry.tidy.sheet import Sheet, diagonals
+
+
+class LoopSettings(NamedTuple):
+    gap: float = 0.4  # the widest gap between two strands, as a share of the longest strand's size
+    all_gaps: float = 0.25  # all the gaps together, as a share of the ink
+    detour: float = 0.2  # how much wider than the narrowest gap on offer another may be, as a share of that size
+    dent: float = 0.1  # how far ink may lie outside a convex outline, as a share of that size
+    most_strands: int = 7
+    steps: int = 150  # tried from one strand in one sense of rotation
+    loops: int = 6  # kept from one strand
+
+
+DRAWN = LoopSettings()
+TRACED = LoopSettings(detour=0.03, most_strands=20, steps=250)  # junctions cut an outline small, but leave no gaps
+LONGEST_RUN = 6  # strokes drawn one after another that are tried together wherever their ends are
+
+
+def loop_candidates(sheet: Sheet) -> list[tuple[int, ...]]:
+    """Return groups of strands, each sorted and given once."""
+    strands, settings = sheet.strands, TRACED if sheet.pen_width else DRAWN
+    found = np.full((len(sheet), settings.loops, settings.most_strands), -1)
+    keys = np.ascontiguousarray(sheet.samples[:, ::3])
+    state = np.empty((2, settings.most_strands + 1), np.int64), np.empty((3, settings.most_strands + 1))
+    _search(keys, strands.sizes, strands.lengths, sheet.links, sheet.link_gaps, settings, found, *state)
+    groups = [(strand,) for strand in np.flatnonzero(strands.lengths > 1.5 * strands.sizes).tolist()]
+    groups += [tuple(sorted(s for s in loop if s >= 0)) for loop in found[found[..., 0] >= 0].tolist()]
+    return list(dict.fromkeys(groups + (_runs(sheet) if sheet.ordered else [])))
+
+
+def _runs(sheet: Sheet) -> list[tuple[int, ...]]:
+    """Return runs of consecutive strokes in which every end is near another."""
+    runs: list[tuple[int, ...]] = []
+    ends, lengths, boxes = sheet.strands.ends, sheet.strands.lengths, sheet.strands.boxes
+    ink, around = lengths, boxes
+    for count in range(2, min(LONGEST_RUN, len(sheet)) + 1):
+        ink, newest = ink[:-1] + lengths[count - 1 :], boxes[count - 1 :]
+        around = np.hstack([np.minimum(around[:-1, :2], newest[:, :2]), np.maximum(around[:-1, 2:], newest[:, 2:])])
+        sizes = diagonals(around)
+        firsts = np.flatnonzero((ink > 1.6 * sizes) & (ink < 3.5 * sizes))
+        theirs = 2 * firsts[:, None] + np.arange(2 * count)
+        gaps = abs(ends[theirs][:, :, None] - ends[theirs][:, None])
+        gaps[:, np.arange(2 * count)[:, None] // 2 == np.arange(2 * count) // 2] = np.inf
+        sound = (gaps.min(2).max(1) < 0.3 * sizes[firsts]) & (np.ptp(sheet.pens[theirs // 2], axis=1) == 0)
+        runs += [tuple(range(first, first + count)) for first in firsts[sound].tolist()]
+    return runs
+
+
+@helper
+def _keeps_inside(keys: Spots, end: int, other: int, sense: int, slack: float) -> bool:
+    """Say whether strand `other` lies on the inner side of the strand that is entered at `end`."""
+    forward = -sense if end % 2 else sense
+    for at in range(keys.shape[1] - 1):
+        start, chord = keys[end // 2, at], keys[end // 2, at + 1] - keys[end // 2, at]
+        length = norm(chord)
+        if length > 0.25 * slack:
+            for spot in keys[other]:
+                if forward * cross(chord, spot - start) < -length * (slack + 0.35 * norm(spot - start)):
+                    return False
+    return True
+
+
+@kernel
+def _search(
+    keys: Spots, sizes: Floats, lengths: Floats, links: Indexes, link_gaps: Floats, settings: LoopSettings,
+    found: Indexes, counters: Indexes, sums: Floats,
+) -> None:  # fmt: skip
+    """Walk depth first from end to end, always turning one way. A loop is found from its longest strand."""
+    entered, tried, ink, gaps, narrowest = counters[0], counters[1], sums[0], sums[1], sums[2]
+    for seed in range(len(keys)):
+        count, size = 0, sizes[seed]
+        for sense in range(-1, 2, 2):
+            depth, steps = 0, 0
+            entered[0], tried[0], ink[0], gaps[0], narrowest[0] = 2 * seed, 0, lengths[seed], 0.0, size
+            while depth >= 0 and steps < settings.steps and count < settings.loops:
+                leaving, link = entered[depth] ^ 1, tried[depth]
+                widest = min(settings.gap * size, narrowest[depth] + settings.detour * size)
+                if link == links.shape[1] or link_gaps[leaving, link] > widest:
+                    depth -= 1
+                    continue
+                tried[depth] += 1
+                end, gap = links[leaving, link], link_gaps[leaving, link]
+                fits = gap < 1.5 * lengths[end // 2] and lengths[end // 2] <= lengths[seed]
+                for earlier in range(depth + 1):
+                    before, slack = entered[earlier], settings.dent * size
+                    fits = fits and before // 2 != end // 2 and _keeps_inside(keys, before, end // 2, sense, slack)
+                    fits = fits and _keeps_inside(keys, end, before // 2, sense, slack)
+                if not fits:
+                    continue
+                steps += 1
+                narrowest[depth] = min(narrowest[depth], gap)
+                depth += 1
+                entered[depth], tried[depth] = end, 0
+                ink[depth], gaps[depth] = ink[depth - 1] + lengths[end // 2], gaps[depth - 1] + gap
+                # Once the loop could close, the gap that closes it is the one to beat.
+                narrowest[depth] = closing = norm(keys[end // 2, 0 if end % 2 else -1] - keys[seed, 0])
+                if closing < settings.gap * size and gaps[depth] + closing < settings.all_gaps * ink[depth]:
+                    for earlier in range(depth + 1):
+                        found[seed, count, earlier] = entered[earlier] // 2
+                    count += 1
+                if depth + 1 == settings.most_strands:
+                    depth -= 1

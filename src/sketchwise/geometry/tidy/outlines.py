@@ -1,0 +1,91 @@
+"""Closed outlines: score the candidates, choose among them, and give the chosen their geometry."""
+
+import cmath
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from sketchwise.core.arrays import Flags, starts_of
+from sketchwise.core.shapes import Kind
+from sketchwise.geometry.fit import fit_ellipse
+from sketchwise.geometry.tidy.describing import FIRST_CORNER, ROUNDED, STAR, describe
+from sketchwise.geometry.tidy.figures import Figure, Oval
+from sketchwise.geometry.tidy.networks import KINDS, outline_chances
+from sketchwise.geometry.tidy.plane import Spots, as_points
+from sketchwise.geometry.tidy.regular import regular_oval, regular_polygon, rounded_box, star_through
+from sketchwise.geometry.tidy.sheet import Sheet
+
+SIDES = {"triangle": 3, "pentagon": 5, "hexagon": 6}  # the other polygons have four
+
+
+@dataclass(frozen=True)
+class OutlineSettings:
+    ring: float = 0.85  # the confidence in a closed chain that has no name
+    greed: float = 0.6  # a candidate is worth its confidence times its ink to this power
+
+
+SETTINGS = OutlineSettings()
+
+
+class Outline(NamedTuple):
+    """A scored candidate."""
+
+    members: tuple[int, ...]
+    kind: Kind
+    confidence: float
+    fits: Spots
+    cloud: Spots
+
+
+def scored(sheet: Sheet, groups: list[tuple[int, ...]], least: float) -> list[Outline]:
+    """Return those groups that are a named outline with at least the given confidence."""
+    if not groups:
+        return []
+    found = describe(sheet.strands, np.concatenate(groups), starts_of([len(group) for group in groups]))
+    plausible = np.flatnonzero(found.plausible)
+    chances = outline_chances(found.measures[plausible])
+    # Doubt between two names, as for a box with slightly round corners, is no reason to leave the ink alone.
+    confidences = np.sort(chances[:, 1:])[:, -2:].sum(1).clip(max=1)
+    return [
+        Outline(groups[at], KINDS[1 + kind], confidence, found.fits[at], found.clouds[at])
+        for at, kind, confidence in zip(plausible, chances[:, 1:].argmax(1), confidences.tolist(), strict=True)
+        if confidence >= least
+    ]
+
+
+def unnamed(members: tuple[int, ...]) -> Outline:
+    return Outline(members, "path", SETTINGS.ring, np.empty(0, complex), np.empty(0, complex))
+
+
+def chosen(sheet: Sheet, candidates: list[Outline], free: Flags) -> list[Outline]:
+    """Take the best candidates that share no strand, and mark their strands as no longer free."""
+    lengths, taken, best = sheet.strands.lengths.tolist(), set(np.flatnonzero(~free).tolist()), []
+
+    def worth(outline: Outline) -> float:
+        return float(outline.confidence * sum(lengths[strand] for strand in outline.members) ** SETTINGS.greed)
+
+    for outline in sorted(candidates, key=worth, reverse=True):
+        if taken.isdisjoint(outline.members):
+            taken.update(outline.members)
+            best.append(outline)
+    free[list(taken)] = False
+    return best
+
+
+def shape_up(figure: Figure, outline: Outline) -> None:
+    """Give a figure the regular form of its outline."""
+    fits = outline.fits.tolist()
+    if outline.kind == "ellipse":
+        ellipse = fit_ellipse(as_points(outline.cloud))
+        figure.oval = regular_oval(Oval(complex(*ellipse.center), *ellipse.radii, math.radians(ellipse.angle)))
+        figure.kind = "circle" if figure.oval.long == figure.oval.short else "ellipse"
+    elif outline.kind == "rounded-rectangle":
+        center, axis, half, radius = fits[ROUNDED:]
+        figure.through(*rounded_box(center, cmath.phase(axis), half, radius.real))
+    elif outline.kind == "star":
+        figure.through(star_through(fits[STAR : STAR + 5], fits[STAR + 5].real))
+    else:
+        sides = SIDES.get(outline.kind, 4)
+        figure.through(regular_polygon(outline.kind, fits[FIRST_CORNER[sides] : FIRST_CORNER[sides] + sides]))

@@ -1,0 +1,73 @@
+"""Points as complex numbers, x + iy, which makes turning and scaling one multiplication."""
+
+import math
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from sketchwise.core.arrays import Points
+from sketchwise.core.pieces import Point
+
+Spots = NDArray[np.complex128]
+TINY = 1e-30  # keeps a divisor above zero; pages are scaled to about one unit across
+
+F = TypeVar("F", bound=Callable[..., object])
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls."""
+    return cast(F, njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function))
+
+
+def helper(function: F) -> F:
+    """Compile a function that only kernels call. Leaving out its Python wrapper saves much of the compiling."""
+    return cast(F, njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function))
+
+
+def as_spots(points: Points) -> Spots:
+    return np.ascontiguousarray(points, np.float64).view(np.complex128)[:, 0]
+
+
+def as_points(spots: Spots) -> Points:
+    return np.ascontiguousarray(spots, np.complex128).view(np.float64).reshape(-1, 2)
+
+
+def as_point(spot: complex) -> Point:
+    return float(spot.real), float(spot.imag)
+
+
+@helper
+def dot(a: complex, b: complex) -> float:
+    return a.real * b.real + a.imag * b.imag
+
+
+@helper
+def cross(a: complex, b: complex) -> float:
+    return a.real * b.imag - a.imag * b.real
+
+
+@helper
+def norm(a: complex) -> float:
+    return math.sqrt(a.real * a.real + a.imag * a.imag)  # `abs` guards against overflow, and is five times slower
+
+
+@helper
+def unit(a: complex) -> complex:
+    return a * (1 / (norm(a) + TINY))
+
+
+@helper
+def turn_between(a: complex, b: complex) -> float:
+    """Return the angle from one direction to another, in radians."""
+    return math.atan2(cross(a, b), dot(a, b))
+
+
+@helper
+def off_segment(spot: complex, start: complex, end: complex) -> float:
+    """Return the distance from a point to a segment."""
+    side = end - start
+    share = min(max(dot(spot - start, side) / (dot(side, side) + TINY), 0.0), 1.0)
+    return norm(spot - start - side * share)

@@ -1,0 +1,75 @@
+"""A page's strands, with what every stage wants to know about them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sketchwise.core.arrays import Flags, Floats, Indexes, starts_of
+from sketchwise.geometry.tidy.index import boxes_at, nearest, pairs_in
+from sketchwise.geometry.tidy.plane import TINY, Spots
+from sketchwise.geometry.tidy.strands import Strands
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    strands: Strands
+    pens: Indexes  # strands of different pens never make one shape
+    ordered: bool  # whether the strands are in drawing order
+    pen_width: float  # of traced ink, within which nothing can be told apart; zero for pen strokes
+
+    def __len__(self) -> int:
+        return len(self.pens)
+
+    @cached_property
+    def samples(self) -> Spots:
+        return self.strands.evenly(13)
+
+    @cached_property
+    def turning(self) -> Floats:
+        """How far each strand turns, left and right together, in radians. Hooks at its ends do not count."""
+        steps = np.diff(self.samples[:, 1:-1])
+        return np.abs(np.angle(steps[:, 1:] * steps[:, :-1].conj())).sum(1)
+
+    @cached_property
+    def links(self) -> Indexes:
+        """For each end, the ends of other strands that the pen may have meant to join, nearest first."""
+        ends, sizes = boxes_at(self.strands.ends), self.strands.sizes
+        found = nearest(ends, np.repeat(0.6 * sizes + 0.4 * np.median(sizes), 2), ends, 9)
+        own = np.arange(len(ends))[:, None] // 2
+        found[(found // 2 == own) | (self.pens[found // 2] != self.pens[own])] = -1
+        return np.take_along_axis(found, np.argsort(found < 0, axis=1, kind="stable"), 1)
+
+    @cached_property
+    def link_gaps(self) -> Floats:
+        return np.where(self.links < 0, np.inf, abs(self.strands.ends[self.links] - self.strands.ends[:, None]))
+
+    @cached_property
+    def headings(self) -> Spots:
+        """For each end, the unit direction in which the strand runs out of it."""
+        outward = (self.samples[:, [0, -1]] - self.samples[:, [3, -4]]).ravel()
+        return outward / (abs(outward) + TINY)
+
+    def boxes_of(self, groups: list[list[int]]) -> Floats:
+        """Return the box round each group of strands."""
+        if not groups:
+            return np.empty((0, 4))
+        boxes, starts = self.strands.boxes[np.concatenate(groups)], starts_of([len(group) for group in groups])[:-1]
+        return np.hstack([np.minimum.reduceat(boxes[:, :2], starts), np.maximum.reduceat(boxes[:, 2:], starts)])
+
+    def closest(self, spots: Spots, reach: Floats, among: Flags, but: Indexes | None = None) -> tuple[Indexes, Floats]:
+        """Return the strand of `among` that is closest to each point, and its distance: -1 and infinity if none is in
+        reach. `but` names one strand for each point that does not count."""
+        chosen = np.flatnonzero(among)
+        askers, near = pairs_in(nearest(boxes_at(spots), reach, self.strands.boxes[chosen], 8))
+        near = chosen[near]
+        gaps = self.strands.distances(spots[askers], near)
+        order = np.flatnonzero((gaps <= reach[askers]) & (True if but is None else near != but[askers]))
+        order = order[np.argsort(-gaps[order])]  # the last write, which is the closest, stands
+        closest, least = np.full(len(spots), -1), np.full(len(spots), np.inf)
+        closest[askers[order]], least[askers[order]] = near[order], gaps[order]
+        return closest, least
+
+
+def diagonals(boxes: Floats) -> Floats:
+    return np.hypot(boxes[:, 2] - boxes[:, 0], boxes[:, 3] - boxes[:, 1])

@@ -1,0 +1,119 @@
+"""Strands: the runs of ink that shapes are made from. A strand is a stroke, part of a traced one, or a row of dashes.
+
+Strand `s` has two ends: end `2s` where it starts, and end `2s + 1` where it stops.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from sketchwise.core.arrays import Floats, Indexes, starts_of
+from sketchwise.geometry.tidy.plane import TINY, Spots, as_points, helper, kernel, norm, off_segment
+
+FINEST = 1 / 300  # of a strand's size: points closer together than this say nothing but jitter
+
+
+class Strands(NamedTuple):
+    spots: Spots
+    along: Floats  # for each point, the length of its strand up to it
+    starts: Indexes  # strand s is spots[starts[s] : starts[s + 1]]
+    boxes: Floats  # left, top, right, bottom
+    sizes: Floats  # the boxes' diagonals
+    lengths: Floats
+    ends: Spots
+
+    @classmethod
+    def of(cls, spots: Spots, starts: Indexes) -> "Strands":
+        points = as_points(spots)
+        boxes = np.hstack([np.minimum.reduceat(points, starts[:-1]), np.maximum.reduceat(points, starts[:-1])])
+        sizes = np.hypot(*(boxes[:, 2:] - boxes[:, :2]).T)
+        spots, starts, along = spots.copy(), starts.copy(), np.empty(len(spots))
+        _thin(spots, starts, sizes * FINEST, along)
+        ends = spots[np.column_stack([starts[:-1], starts[1:] - 1]).ravel()]
+        return cls(spots[: starts[-1]], along[: starts[-1]], starts, boxes, sizes, along[starts[1:] - 1], ends)
+
+    @classmethod
+    def of_runs(cls, runs: Sequence[Spots]) -> "Strands":
+        return cls.of(np.concatenate(runs), starts_of([len(run) for run in runs]))
+
+    def run(self, strand: int) -> Spots:
+        return self.spots[self.starts[strand] : self.starts[strand + 1]]
+
+    def run_from(self, end: int) -> Spots:
+        """Return a strand's points, beginning at the given end."""
+        return self.run(end // 2)[:: -1 if end % 2 else 1]
+
+    def evenly(self, count: int) -> Spots:
+        """Return `count` evenly spaced points on each strand."""
+        samples = np.empty((len(self.sizes), count), np.complex128)
+        _sample(self, samples)
+        return samples
+
+    def distances(self, spots: Spots, strands: Indexes) -> Floats:
+        """Return how far each point is from the strand that is paired with it."""
+        gaps = np.empty(len(spots))
+        _measure(self, np.array(spots), np.array(strands), gaps)
+        return gaps
+
+    def box_of(self, members: Sequence[int]) -> Floats:
+        boxes = self.boxes[list(members)]
+        return np.concatenate([boxes[:, :2].min(0), boxes[:, 2:].max(0)])
+
+
+@helper
+def spot_at(strands: Strands, strand: int, distance: float) -> complex:
+    """Return the point at a distance along a strand, or the nearer end if it is past one."""
+    low, high = strands.starts[strand], strands.starts[strand + 1] - 1
+    while high - low > 1:
+        middle = (low + high) // 2
+        if strands.along[middle] <= distance:
+            low = middle
+        else:
+            high = middle
+    share = (distance - strands.along[low]) / (strands.along[high] - strands.along[low] + TINY)
+    return strands.spots[low] + (strands.spots[high] - strands.spots[low]) * min(max(share, 0.0), 1.0)
+
+
+@helper
+def spot_from(strands: Strands, end: int, distance: float) -> complex:
+    """Return the point at a distance in from an end."""
+    return spot_at(strands, end // 2, strands.lengths[end // 2] - distance if end % 2 else distance)
+
+
+@helper
+def off_strand(strands: Strands, strand: int, spot: complex) -> float:
+    """Return the distance from a point to a strand."""
+    gap = norm(spot - strands.spots[strands.starts[strand]])
+    for at in range(strands.starts[strand] + 1, strands.starts[strand + 1]):
+        gap = min(gap, off_segment(spot, strands.spots[at - 1], strands.spots[at]))
+    return gap
+
+
+@kernel
+def _thin(spots: Spots, starts: Indexes, steps: Floats, along: Floats) -> None:
+    """Drop, in place, the points that are less than a step from the one before, and measure along the rest."""
+    kept, first = 0, starts[0]
+    for strand in range(len(steps)):
+        stop = starts[strand + 1]
+        spots[kept], along[kept] = spots[first], 0.0
+        for at in range(first + 1, stop):
+            step = norm(spots[at] - spots[kept])
+            if step > steps[strand] or (at == stop - 1 and step > 0):
+                kept += 1
+                spots[kept], along[kept] = spots[at], along[kept - 1] + step
+        kept += 1
+        starts[strand + 1], first = kept, stop
+
+
+@kernel
+def _sample(strands: Strands, samples: Spots) -> None:
+    for strand in range(len(samples)):
+        for at in range(samples.shape[1]):
+            samples[strand, at] = spot_at(strands, strand, strands.lengths[strand] * at / (samples.shape[1] - 1))
+
+
+@kernel
+def _measure(strands: Strands, spots: Spots, paired: Indexes, gaps: Floats) -> None:
+    for at in range(len(spots)):
+        gaps[at] = off_strand(strands, paired[at], spots[at])

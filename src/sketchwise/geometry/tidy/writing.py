@@ -1,0 +1,78 @@
+"""Tell handwriting from drawing by its company: letters stand in rows, among others of their height."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from sketchwise.core.arrays import Flags, Floats, Indexes
+from sketchwise.geometry.tidy.index import components, nearest, pairs_in
+from sketchwise.geometry.tidy.sheet import Sheet, diagonals
+
+
+@dataclass(frozen=True)
+class WritingSettings:
+    touch: float = 0.06  # strands this close, as a share of the smaller, are one glyph
+    unlike: float = 4.0  # unless one is this many times the size of the other
+    space: float = 0.9  # between two glyphs of a word, as a share of the taller's height
+    taller: float = 2.8  # the most that one of them is, times the other
+    overlap: float = 0.4  # of their heights, as a share of the shorter
+    curly: float = 4.5  # radians that a strand turns, if it is likelier a letter than a line
+    cursive: float = 11.0  # and if it is a word by itself
+    largest: float = 2.6  # the tallest glyph that is still a letter, times the page's usual one
+
+
+SETTINGS = WritingSettings()
+
+
+class Writing(NamedTuple):
+    in_word: Flags  # for each strand
+    glyphs: Indexes  # for each strand, a number that it shares with those that it touches
+    glyph_sizes: Floats  # for each strand, the size of them all
+    letter: float  # the usual height of a letter; zero on a page without words
+
+
+def find_writing(sheet: Sheet, loose: Flags, shaped: Flags, rooms: Indexes) -> Writing:
+    """Look for words among the loose strands. Those that are `shaped` make a good shape, but may yet be letters.
+
+    A word stays within one of the `rooms`, of which each strand has a number.
+    """
+    strands, chosen = sheet.strands, np.flatnonzero(loose)
+    in_word, glyph_of, glyph_sizes = np.zeros(len(sheet), bool), np.full(len(sheet), -1), np.zeros(len(sheet))
+    if not len(chosen):
+        return Writing(in_word, glyph_of, glyph_sizes, 0.0)
+    boxes, sizes, lengths = strands.boxes[chosen], strands.sizes[chosen], strands.lengths[chosen]
+    one, other = pairs_in(nearest(boxes, SETTINGS.touch * sizes, boxes, 8))
+    alike = (sizes[one] <= sizes[other]) & (sizes[other] <= SETTINGS.unlike * sizes[one])
+    if sheet.pen_width:  # tracing cuts a letter into bits of any size
+        ends = strands.ends.reshape(-1, 2)[chosen]
+        alike |= abs(ends[one, :, None] - ends[other, None]).min((1, 2)) < sheet.pen_width
+    alike &= rooms[chosen[one]] == rooms[chosen[other]]
+    _, firsts, glyph = np.unique(components(len(chosen), one[alike], other[alike]), return_index=True, return_inverse=True)
+    around = np.tile([np.inf, np.inf, -np.inf, -np.inf], (glyph.max() + 1, 1))
+    np.minimum.at(around[:, :2], glyph, boxes[:, :2])
+    np.maximum.at(around[:, 2:], glyph, boxes[:, 2:])
+    heights = around[:, 3] - around[:, 1]
+
+    turning = np.where(shaped[chosen], 0, sheet.turning[chosen])
+    is_letter = np.bincount(glyph, lengths * shaped[chosen]) <= 0.5 * np.bincount(glyph, lengths)
+    is_plain = (np.bincount(glyph) == 1) & (np.bincount(glyph, sheet.turning[chosen]) < 1)
+    is_curly = np.bincount(glyph, lengths * (turning > SETTINGS.curly)) > 0.4 * np.bincount(glyph, lengths)
+    is_cursive = np.bincount(glyph, lengths * (turning > SETTINGS.cursive)) > 0.4 * np.bincount(glyph, lengths)
+
+    one, other = pairs_in(nearest(around, SETTINGS.space * heights, around, 8))
+    shared = np.minimum(around[one, 3], around[other, 3]) - np.maximum(around[one, 1], around[other, 1])
+    beside = (heights[other] <= heights[one]) & (heights[one] <= SETTINGS.taller * heights[other])
+    beside &= shared >= SETTINGS.overlap * heights[other]
+    beside &= (around[other, 0] < around[one, 0]) | (around[other, 2] > around[one, 2])  # and not inside
+    beside &= rooms[chosen[firsts[one]]] == rooms[chosen[firsts[other]]]
+    row = components(len(around), one[beside], other[beside])
+    count, letters, plain, curly, cursive = (
+        np.bincount(row, flags)[row] for flags in (None, is_letter, is_plain, is_curly, is_cursive)
+    )
+    is_word = (letters >= 0.4 * count) & (plain < count) & ((count >= 3) | ((count == 2) & (curly > 0)) | (cursive > 0))
+    letter = float(np.median(heights[is_word])) if is_word.any() else 0.0
+    is_word |= (count >= 2) & (letters > 0) & (heights < 1.5 * letter)
+    in_word[chosen] = (is_word & (heights <= SETTINGS.largest * letter))[glyph]
+    glyph_of[chosen], glyph_sizes[chosen] = glyph, diagonals(around)[glyph]
+    return Writing(in_word, glyph_of, glyph_sizes, letter)

@@ -1,0 +1,167 @@
+"""`tidy`: turn a hand-drawn page into clean shapes, and leave the rest as drawn."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from os import PathLike
+from typing import Any, Literal, overload
+
+from sketchwise.core.arrays import Points
+from sketchwise.core.errors import InputError, UsageError
+from sketchwise.core.results import Failure, answer
+from sketchwise.core.shapes import Page, Shape
+from sketchwise.core.sketch import Sketch
+from sketchwise.core.sketches import Sketches
+from sketchwise.geometry.tidy.aligning import align, snap
+from sketchwise.geometry.tidy.cutting import Span, cut_up
+from sketchwise.geometry.tidy.finding import find_figures
+from sketchwise.geometry.tidy.meeting import join_up
+from sketchwise.geometry.tidy.placing import shapes_of
+from sketchwise.geometry.tidy.plane import as_points, as_spots
+from sketchwise.geometry.tidy.sizing import Length, millimetres, outline_width, parsed
+
+Units = Literal["mm", "in"]
+
+
+@dataclass(frozen=True)
+class Tidied:
+    """The shapes of one sketch. Every stroke's index is in exactly one shape, or in `untouched`."""
+
+    id: str | None
+    shapes: tuple[Shape, ...]
+    untouched: tuple[int, ...]
+    remnants: tuple[Span, ...]  # the parts left as drawn of traced strokes that are partly in a shape
+    sketch: Sketch = field(repr=False, compare=False)  # the ink, with its real size
+    units: Units = field(default="mm", repr=False)
+    shapes_only: bool = field(default=False, repr=False)
+
+    @property
+    def left_out(self) -> int:
+        """How many strokes, or parts of one, `shapes_only` keeps out of a file."""
+        return len({*self.untouched, *(span.stroke for span in self.remnants)}) if self.shapes_only else 0
+
+    @cached_property
+    def page(self) -> Page:
+        """What `save` writes."""
+        sketch, untouched = self.sketch, () if self.shapes_only else self.untouched
+        if self.remnants and not self.shapes_only:
+            count, cut = sketch.ink.stroke_count, [span.stroke for span in self.remnants]
+            sources, colors, widths = [*range(count), *cut], sketch.colors, sketch.widths
+            ink = Sketch(
+                [*sketch.strokes, *self._remnant_points()],
+                colors=[colors[stroke] for stroke in sources],
+                widths=[widths[stroke] for stroke in sources],
+            ).ink
+            sketch = Sketch.trusted(ink, sketch.info._replace(picture=None))
+            untouched = (*sorted({*untouched} - {*cut}), *range(count, len(sources)))
+        return Page(sketch, self.shapes, untouched, self.units)
+
+    def to_json(self) -> dict[str, Any]:
+        found = {"id": self.id, "shapes": [shape.to_json() for shape in self.shapes], "untouched": list(self.untouched)}
+        picture = self.sketch.info.picture
+        remnants = zip(self.remnants, self._remnant_points(), strict=True)
+        extras = {
+            "remnants": [{"span": list(span), "points": points.tolist()} for span, points in remnants] or None,
+            "mm_per_unit": self.sketch.mm_per_unit,
+            "homography": picture.homography.tolist() if picture and picture.homography is not None else None,
+            "left_out": self.left_out if self.shapes_only else None,
+        }
+        return found | {name: value for name, value in extras.items() if value is not None}
+
+    def save(self, path: str | PathLike[str], format: str | None = None) -> None:
+        """Write the page as SVG, DXF, Excalidraw, PNG or any other format, named or else told by the path's suffix."""
+        from sketchwise.formats.writing import write_pages
+
+        write_pages([self.page], path, format)
+
+    def _remnant_points(self) -> list[Points]:
+        strokes = self.sketch.strokes if self.remnants else ()
+        return [as_points(span.of(as_spots(strokes[span.stroke]))) for span in self.remnants]
+
+    def _repr_svg_(self) -> str:
+        from sketchwise.formats.svg_writer import page_svg
+
+        return page_svg(self.page, size=480)
+
+
+@overload
+def tidy(
+    sketches: Sketch, *, sensitivity: float = 0.5, grid: Length | None = None, width: Length | None = None,
+    units: Units = "mm", ruling: Length | None = None, shapes_only: bool = False,
+) -> Tidied: ...  # fmt: skip
+@overload
+def tidy(
+    sketches: Iterable[Sketch], *, sensitivity: float = 0.5, grid: Length | None = None, width: Length | None = None,
+    units: Units = "mm", ruling: Length | None = None, shapes_only: bool = False,
+) -> list[Tidied | Failure]: ...  # fmt: skip
+def tidy(
+    sketches: Sketch | Iterable[Sketch], *, sensitivity: float = 0.5, grid: Length | None = None,
+    width: Length | None = None, units: Units = "mm", ruling: Length | None = None, shapes_only: bool = False,
+) -> Tidied | list[Tidied | Failure]:  # fmt: skip
+    """Find the shapes and arrows on one page, or on many, and make them as regular as the hand meant them.
+
+    `sensitivity` runs from 0, which changes only what is certain, to 1, which changes whatever might be a shape.
+    `grid` is a spacing in the sketch's own coordinates, or a real one such as "5mm". `width` is the real width of the
+    outline, and `ruling` the side of the squares on a photographed sheet; bare numbers are in `units`, as files are.
+    `shapes_only` leaves the untouched strokes out of what `save` writes.
+
+    >>> found = tidy(Sketch([[(0, 1), (80, 0), (81, 50), (1, 49), (0, 3)], [(30, 20)]]), grid=10)
+    >>> found.shapes[0].kind, found.shapes[0].to_json()["svg"], found.untouched
+    ('rectangle', 'M 0 0 L 80 0 L 80 50 L 0 50 L 0 0 Z', (1,))
+    """
+    if not 0 <= sensitivity <= 1:
+        raise UsageError(f"sensitivity must be from 0 to 1, not {sensitivity}")
+    if units not in ("mm", "in"):
+        raise UsageError(f"units must be mm or in, not {units!r}")
+    if width is not None and ruling is not None:
+        raise UsageError("width and ruling each set the real size: give only one")
+    spacing = None if grid is None else parsed(grid, "grid")
+    width_mm = None if width is None else millimetres(width, "width", units)
+    pitch_mm = None if ruling is None else millimetres(ruling, "ruling", units)
+
+    def one(sketch: Sketch) -> Tidied | Failure:
+        try:
+            if pitch_mm:
+                from sketchwise.imaging.ruling import to_ruling
+
+                sketch = to_ruling(sketch, pitch_mm)
+            sized, *found = _tidy_page(sketch, 0.99 - 0.98 * sensitivity, spacing, width_mm)
+        except InputError as fault:
+            return Failure(sketch.id, f"{sketch.id}: {fault}" if sketch.id else str(fault))
+        return Tidied(sketch.id, *found, sized, units, shapes_only)  # type: ignore[arg-type, call-arg]
+
+    def work(batch: Sketches) -> list[Tidied | Failure]:
+        return [one(sketch) for sketch in batch]
+
+    return answer(sketches, work)
+
+
+def _tidy_page(
+    sketch: Sketch, least_confidence: float, grid: tuple[float, float | None] | None, width_mm: float | None
+) -> tuple[Sketch, tuple[Shape, ...], tuple[int, ...], tuple[Span, ...]]:
+    cut = cut_up(sketch)
+    figures = find_figures(cut.sheet, least_confidence)
+    align(figures)
+    join_up(figures, grid=False)
+
+    def sized() -> Sketch:
+        if not width_mm:
+            return sketch
+        across = outline_width(figures) * cut.scale if figures else sketch.bounds[2] - sketch.bounds[0]
+        if not across > 1e-6 * cut.scale:
+            raise InputError("the drawing has no width to set")
+        return sketch.replace(mm_per_unit=width_mm / across)
+
+    if grid and figures:
+        (spacing, unit), origin = grid, -cut.origin / cut.scale
+        if unit:
+            if not (mm_per_unit := sized().mm_per_unit):
+                raise InputError("a grid in real units needs a real size: give width or ruling, or a bare number")
+            spacing *= unit / mm_per_unit
+        if unit and width_mm:  # the scale is the outline's own, so the grid starts at its corner
+            boxes = [figure.bounds() for figure in [figure for figure in figures if figure.closed] or figures]
+            origin = complex(min(box[0] for box in boxes), min(box[1] for box in boxes))
+        for figure in figures:
+            snap(figure, spacing / cut.scale, origin)
+        join_up(figures, grid=True)
+    return sized(), *shapes_of(figures, cut, sketch)
