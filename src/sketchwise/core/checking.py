@@ -36,8 +36,8 @@ def checked_ink(
         if column is not None and len(column) != len(lines):
             raise InputError(f"{name} needs one entry a stroke: it has {len(column)} for {len(lines)} strokes")
     pen_widths = _column("widths", widths, [1] * len(lines))
-    if pen_widths is not None and (pen_widths < 0).any():
-        raise InputError("widths cannot be negative")
+    if pen_widths is not None and ((pen_widths < 0) | (pen_widths > MAX_COORDINATE)).any():
+        raise InputError(f"widths cannot be negative, nor above {MAX_COORDINATE:g}")
     return Ink(
         points,
         starts,
