@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from sketchwise.core.preview import DARK_PAPER, Frame, numbers, sheet_svg, sketch_svg
+from sketchwise.core.preview import DARK_PAPER, GREY_PAPER, Frame, numbers, sheet_svg, sketch_svg
 from sketchwise.core.sketch import Sketch
 from sketchwise.core.sketches import Sketches
 from sketchwise.imaging.pictures import sketch_of_raster
@@ -37,6 +37,7 @@ def test_numbers_are_exact_and_short():
 
 def test_white_ink_gets_dark_paper():
     assert DARK_PAPER in sketch_svg(Sketch([[(0, 0), (5, 5)]], colors=["white"]))
+    assert GREY_PAPER in sketch_svg(Sketch([[(0, 0)], [(5, 5)]], colors=["white", None]))
 
 
 def test_a_picture_shows_its_pixels_untraced():

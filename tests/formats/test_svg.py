@@ -182,6 +182,12 @@ def test_an_outline_that_crosses_itself_is_one_stroke():
     assert sketch.colors[0] == "#ff0000" and sketch.info.ordered
 
 
+def test_outlines_that_meet_at_a_sharp_turn_are_one_stroke():
+    out, back, apart = (np.linspace(*ends, 20) for ends in [[(0, 0), (90, 9)], [(90, 9), (0, 40)], [(0, 90), (90, 90)]])
+    bent, _ = read(f'<path d="{"".join(outline_of(line, 4) for line in (out, back, apart))}"/>').strokes
+    assert_allclose(bent[[0, -1]], [(0, 0), (0, 40)], atol=1)
+
+
 def test_a_ring_is_traced():
     sketch = read('<path fill-rule="evenodd" d="M47 100a53 53 0 1 1 0 .01zM53 100a47 47 0 1 1 0 .01z"/>')
     (ring,) = sketch.strokes

@@ -21,7 +21,7 @@ import numpy as np
 from sketchwise.core.arrays import Floats, Points, starts_of
 from sketchwise.core.sketch import Picture, Sketch
 
-INK, PAPER, DARK_PAPER = "#1e1e1e", "#ffffff", "#212529"
+INK, PAPER, GREY_PAPER, DARK_PAPER = "#1e1e1e", "#ffffff", "#d0d0d0", "#212529"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _SPACES = str.maketrans({"\n": "&#10;", "\r": "&#13;", "\t": "&#9;"})  # an attribute would turn these into spaces
 
@@ -141,8 +141,9 @@ def document(
 
 
 def paper_for(colors: Iterable[str | None]) -> str:
-    """Return white, or a dark paper if every pen is too pale to be seen on white."""
-    return PAPER if any(min(bytes.fromhex((color or INK)[1:7])) < 200 for color in colors) else DARK_PAPER
+    """Return the paper on which all the pens can be seen: white, unless some of them are too."""
+    darkness = [255 - min(bytes.fromhex((color or INK)[1:7])) for color in set(colors)] or [255]
+    return DARK_PAPER if max(darkness) < 56 else GREY_PAPER if min(darkness) < 16 else PAPER
 
 
 def sketch_svg(sketch: Sketch, size: float = 256) -> str:

@@ -53,7 +53,7 @@ def write_page(page: Page, file: IO[bytes]) -> None:
         "source": "sketchwise",
         "sketchwise": {"version": 1} | kept,
         "elements": [element for group in groups.values() for element in group],
-        "appState": {"viewBackgroundColor": paper_for([figure.color for figure in figures] or [INK])},
+        "appState": {"viewBackgroundColor": paper_for(figure.color for figure in figures)},
         "files": {},
     }
     file.write(msgspec.json.encode(scene, enc_hook=lambda array: array.tolist()) + b"\n")

@@ -69,7 +69,7 @@ def _drawn(page: Page, settings: PngSettings) -> tuple[Pixels, float]:
     samples = max(2, min(settings.samples, settings.most_samples // max(width, height)))
 
     colors = [bytes.fromhex((stroke.color or INK)[1:]) for stroke in strokes]
-    paper = bytes.fromhex(paper_for([stroke.color for stroke in strokes] or [INK])[1:])
+    paper = bytes.fromhex(paper_for(stroke.color for stroke in strokes)[1:])
     channels = 1 if all(len(set(color[:3])) == 1 for color in [paper, *colors]) else 3
     canvas = np.empty((height * samples, width * samples, channels), np.uint8)
     cv2.rectangle(canvas, (0, 0), (width * samples, height * samples), tuple(paper), cv2.FILLED)

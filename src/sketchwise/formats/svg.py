@@ -117,8 +117,7 @@ class _Ink:
         # Many programs paint a shape's inside and its edge as two elements.
         edged = bool(not shape.stroke and following and following.stroke and _same_place(shape, following))
         if fill and shape.stroke in (None, fill) and not edged and (lines := self._centrelines(shape, side)):
-            rim = shape.width if shape.stroke else 0
-            yield from (Stroke(line, ERASER if fill == paper else fill, width + rim) for line, width in lines)
+            yield from (Stroke(line, ERASER if fill == paper else fill, width) for line, width in lines)
             return
         if solid := fill not in (None, paper):
             self.source.left_out(marks.FILLS)
@@ -135,11 +134,7 @@ class _Ink:
         return bool(((solids[:, 0] <= low) & (high <= solids[:, 1])).all(1).any())
 
     def _centrelines(self, shape: Painted, side: float) -> list[svg_fills.Centreline]:
-        if not (width := svg_fills.pen_width(shape.contours, side)) or width < shape.width * bool(shape.stroke):
-            return []
-        if lines := svg_fills.paired(shape.contours):
-            return lines
-        lines, pixels = svg_fills.traced(shape.contours, width, shape.even_odd)
+        lines, pixels = svg_fills.centrelines(shape.contours, shape.even_odd, side, shape.width if shape.stroke else 0)
         self.traced_pixels += pixels
         if self.traced_pixels > MAX_PIXELS:
             raise LimitError(f"tracing its filled shapes is past the limit of {MAX_PIXELS // 10**6} megapixels")

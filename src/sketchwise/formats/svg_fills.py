@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sketchwise.core.arrays import Points
+from sketchwise.core.arrays import Flags, Points
 from sketchwise.core.errors import NoInkError
 from sketchwise.formats import curves
 from sketchwise.formats.svg_geometry import Contour
@@ -33,9 +34,23 @@ _MOST_STEPS = 20_000  # round one outline
 _MOST_APART = 400  # subpaths that are compared with each other
 
 
-def pen_width(contours: list[Contour], side: float) -> float | None:
-    """Return the width of the pen that could have left this filled shape, or None if it is a solid."""
-    area, length = _area_and_length(contours)
+def centrelines(contours: list[Contour], even_odd: bool, side: float, rim: float) -> tuple[list[Centreline], int]:
+    """Return the pen strokes that left a filled shape, or none if it is a solid, and the pixels spent on tracing.
+
+    `side` is the drawing's longer side, and `rim` is the width of any line drawn round the shape.
+    """
+    holes = _holes(contours, even_odd)
+    if not (width := _pen_width(contours, holes, side)) or width < rim:
+        return [], 0
+    lines = None if holes.any() else _paired(contours)
+    lines, pixels = (lines, 0) if lines else _traced(contours, width, even_odd or bool(holes.any()))
+    return [(line, wide + rim) for line, wide in lines], pixels
+
+
+def _pen_width(contours: list[Contour], holes: Flags, side: float) -> float | None:
+    areas = np.abs([_signed_area(line) for line, _ in contours])
+    area = float(np.where(holes, -areas, areas).sum())
+    length = float(sum(curves.distances_along(line)[-1] + math.dist(line[0], line[-1]) for line, _ in contours))
     if area <= 1e-9 * length * length:
         return None
     # A round pen of width w, moved a distance d, leaves a perimeter of 2d + πw and an area of dw + πw²/4.
@@ -47,20 +62,24 @@ def pen_width(contours: list[Contour], side: float) -> float | None:
     return width if width <= widest * side else None
 
 
-def paired(contours: list[Contour]) -> list[Centreline] | None:
-    """Return a centreline for each outline, if each runs up one side of a stroke and down the other."""
-    if len(contours) > _MOST_APART or _holes(contours).any():
+def _paired(contours: list[Contour]) -> list[Centreline] | None:
+    """Return the centrelines, if each outline runs up one side of a stroke and down the other."""
+    if len(contours) > _MOST_APART:
         return None
-    found = []
+    found: list[Centreline] = []
     for contour in contours:
-        if width := pen_width([contour._replace(curved=True)], math.inf):
-            if not (line := _between_sides(contour.points, width)):
-                return None
-            found.append(line)
+        if not (width := _pen_width([contour._replace(curved=True)], np.zeros(1, bool), math.inf)):
+            continue
+        if (line := _between_sides(contour.points, width)) is None:
+            return None
+        if found and math.dist(found[-1][0][-1], line[0]) < width:  # tldraw starts a new outline at each sharp turn
+            before, wide = found.pop()
+            line, width = np.concatenate([before, line]), wide if len(before) > len(line) else width
+        found.append((line, width))
     return found
 
 
-def traced(contours: list[Contour], width: float, even_odd: bool) -> tuple[list[Centreline], int]:
+def _traced(contours: list[Contour], width: float, even_odd: bool) -> tuple[list[Centreline], int]:
     """Return the centrelines of any filled shape by tracing a picture of it, and how many pixels that took."""
     import cv2
 
@@ -71,7 +90,7 @@ def traced(contours: list[Contour], width: float, even_odd: bool) -> tuple[list[
     scale = min(SETTINGS.traced_pen / width, SETTINGS.traced_side / size.max())
     raster = np.zeros(np.ceil(size[::-1] * scale).astype(int) + 1, np.uint8)
     polygons = [np.rint(((line - corner) * scale - 0.5) * 16).astype(np.int32) for line, _ in contours]
-    if even_odd or _holes(contours).any():
+    if even_odd:
         cv2.fillPoly(raster, polygons, (255,), cv2.LINE_8, 4)
     else:  # where outlines overlap, both are ink
         for polygon in polygons:
@@ -90,19 +109,15 @@ def _signed_area(points: Points) -> float:
     return float(x[:-1] @ y[1:] - x[1:] @ y[:-1]) / 2
 
 
-def _area_and_length(contours: list[Contour]) -> tuple[float, float]:
-    areas = np.abs([_signed_area(line) for line, _ in contours])
-    length = sum(curves.distances_along(line)[-1] + math.dist(line[0], line[-1]) for line, _ in contours)
-    return float(np.where(_holes(contours), -areas, areas).sum()), float(length)
-
-
-def _holes(contours: list[Contour]) -> np.ndarray:
-    """Flag the outlines that lie inside an odd number of others."""
+def _holes(contours: list[Contour], even_odd: bool) -> Flags:
+    """Flag the outlines that lie inside an odd number of others, and that the fill rule leaves empty."""
     if len(contours) == 1:
         return np.zeros(1, bool)
-    if len(contours) > _MOST_APART:  # too many to compare: go by the way they turn, as nearly every program does
-        areas = np.array([_signed_area(line) for line, _ in contours])
-        return areas * areas[np.abs(areas).argmax()] < 0
+    areas = np.array([_signed_area(line) for line, _ in contours])
+    contrary = areas * areas[np.abs(areas).argmax()] < 0
+    # With too many to compare, the way they turn decides, as it does for nearly every program.
+    if len(contours) > _MOST_APART or not (even_odd or contrary.any()):
+        return contrary
     lows, highs = (np.array([bound(line, 0) for line, _ in contours]) for bound in (np.min, np.max))
     holes = np.zeros(len(contours), bool)
     for at, (line, _) in enumerate(contours):
@@ -114,14 +129,14 @@ def _holes(contours: list[Contour]) -> np.ndarray:
     return holes
 
 
-def _between_sides(outline: Points, width: float) -> Centreline | None:
+def _between_sides(outline: Points, width: float) -> Points | None:
     """Pair the two sides like the rungs of a ladder, so that a stroke that crosses itself stays one stroke."""
     closed = np.concatenate([outline, outline[:1]])
     along = curves.distances_along(closed)
     count = max(16, math.ceil(min(along[-1] / (SETTINGS.step * width), _MOST_STEPS)))
     ring = curves.sampled(closed, np.linspace(0, along[-1], count, endpoint=False), along) @ (1, 1j)
     if along[-1] < 1.15 * math.pi * width:
-        return curves.middle_of(outline)[None], width
+        return curves.middle_of(outline)[None]
     heading = np.roll(ring, -1) - np.roll(ring, 1)
     heading /= np.maximum(np.abs(heading), 1e-300)
     facing = ring + heading * 1j * math.copysign(width, _signed_area(outline))
@@ -152,7 +167,7 @@ def _rungs(ring: list[complex], up: int, down: int, limit: float) -> list[tuple[
     return rungs
 
 
-def _middles(rungs: np.ndarray, start: complex, width: float) -> Centreline:
+def _middles(rungs: NDArray[np.complex128], start: complex, width: float) -> Points:
     middles, lengths = rungs.mean(1), np.abs(rungs[:, 0] - rungs[:, 1])
     line = np.column_stack([middles.real, middles.imag])
     along = curves.distances_along(line)
@@ -163,4 +178,4 @@ def _middles(rungs: np.ndarray, start: complex, width: float) -> Centreline:
     line = curves.sampled(line, at, along)
     line[1:-1] = (line[:-2] + 2 * line[1:-1] + line[2:]) / 4
     # Outlines begin where the pen came down.
-    return line if abs(middles[0] - start) <= abs(middles[-1] - start) else line[::-1], width
+    return line if abs(middles[0] - start) <= abs(middles[-1] - start) else line[::-1]
