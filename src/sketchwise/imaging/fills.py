@@ -7,7 +7,19 @@ import numpy as np
 
 from sketchwise.core.arrays import Pixels
 from sketchwise.imaging.marks import cover_of
-from sketchwise.imaging.masks import HALF, closed, depth_of, grey, opened, quantile, scaled, shrunk, square, strongest
+from sketchwise.imaging.masks import (
+    HALF,
+    closed,
+    depth_of,
+    grey,
+    opened,
+    quantile,
+    scaled,
+    shrunk,
+    square,
+    strongest,
+    weakest,
+)
 from sketchwise.imaging.paper import Contrast
 
 
@@ -23,7 +35,8 @@ class FillSettings:
     pen_lead: int = 30  # and is this many levels darker than the usual fill
     stray: float = 0.035  # how far colouring may miss its outline
     outlined: float = 0.6  # a fill needs no outline of its own if this share of its edge has a pen line near it
-    crayon_patch: float = 0.14  # grainy colour with no pen is one area, not many lines, from this width
+    wide: float = 0.14  # colour with no pen is one area, not many lines, from this width
+    chroma: int = 30  # levels between the channels from which ink has a colour; a grey area may be hatching
     outline: float = 0.006  # the width of the line that is put round a fill
 
 
@@ -33,7 +46,9 @@ SETTINGS = FillSettings()
 def lines_of(cover: Pixels, contrast: Contrast, floor: Pixels) -> Pixels:
     """Return the lines to trace. That is `cover` itself unless some of it is filled in."""
     left, top, width, height = cv2.boundingRect(cover)
-    box, side = np.s_[top : top + height, left : left + width], max(width, height)
+    side = max(width, height)
+    pad = int(SETTINGS.grain * side) + 3
+    box = np.s_[max(top - pad, 0) : top + height + pad, max(left - pad, 0) : left + width + pad]
     if side < 64:
         return cover
     colored = ((contrast.strength[box] >= floor[box]) & (cv2.dilate(cover[box], square(5)) > 0)).view(np.uint8)
@@ -44,33 +59,29 @@ def lines_of(cover: Pixels, contrast: Contrast, floor: Pixels) -> Pixels:
     if not areas.any():
         return cover
     pixels = ~contrast.pixels[box] if contrast.is_light_ink else contrast.pixels[box]
-    pen = _pen_lines(pixels, areas, colored, side)
+    pen = _pen_lines(pixels, areas, side)
     lines = cover.copy()
-    near_pen = cv2.dilate((pen >= HALF).view(np.uint8), square(2 * SETTINGS.stray * side))
     count, labels, stats, _ = cv2.connectedComponentsWithStats(areas)
     for label in range(1, count):
         reach = int(2 * SETTINGS.stray * side)
         x, y, across, down = stats[label, :4].tolist()
         part = np.s_[max(y - reach, 0) : y + down + reach, max(x - reach, 0) : x + across + reach]
-        area = (labels[part] == label).view(np.uint8)
-        if (pen[part] >= HALF)[cv2.dilate(area, square(5)) > 0].sum() > 0.1 * side:
-            _keep_pen(lines[box][part], area, pen[part], near_pen[part], side)
-        else:
-            _keep_area(lines[box][part], area, pixels[part], contrast.noise is None, side)
+        _redraw(lines[box][part], (labels[part] == label).view(np.uint8), pen[part], pixels[part], side)
     return lines if lines.max() >= HALF else cover
 
 
 def _areas(colored: Pixels, patch: float, side: int) -> Pixels:
     """Return the filled areas, with the gaps in their grain closed."""
     dense = cv2.blur(colored * 255, square(patch).shape, borderType=cv2.BORDER_CONSTANT) >= 255 * SETTINGS.density
-    count, labels = cv2.connectedComponents(opened(closed(colored, SETTINGS.grain * side), patch / 2))
+    whole = closed(colored, SETTINGS.grain * side)
+    count, labels = cv2.connectedComponents(opened(whole, patch / 2))
     is_fill = np.zeros(count, np.uint8)
     is_fill[labels[dense]] = 1
     is_fill[0] = 0
-    return is_fill.take(labels)
+    return cv2.dilate(is_fill.take(labels), square(patch)) & opened(whole, 3)  # with their corners back on
 
 
-def _pen_lines(pixels: Pixels, areas: Pixels, colored: Pixels, side: int) -> Pixels:
+def _pen_lines(pixels: Pixels, areas: Pixels, side: int) -> Pixels:
     """Return the cover of the lines that are clearly darker than the fills."""
     # Any crayon is bright in some channel, and a pen in none; grey helps to part a coloured pen from a pale fill.
     tone = cv2.addWeighted(strongest(pixels), 0.6, grey(pixels), 0.4, 0)
@@ -81,7 +92,7 @@ def _pen_lines(pixels: Pixels, areas: Pixels, colored: Pixels, side: int) -> Pix
     depth = cv2.subtract(beneath, tone)
     is_dark = (depth > np.maximum(scaled(beneath, SETTINGS.pen_contrast), 16)).view(np.uint8)
     darkest = quantile(tone, 0.15, is_dark & cv2.dilate(areas, square(grain)))
-    fill = quantile(tone, 0.5, areas & colored & (1 - cv2.dilate(is_dark, square(3))))
+    fill = quantile(beneath, 0.5, areas)
     if fill - darkest < SETTINGS.pen_lead or not is_dark.any():
         return np.zeros_like(tone)
     is_pen = is_dark & (tone < darkest + 0.55 * (fill - darkest))
@@ -89,33 +100,33 @@ def _pen_lines(pixels: Pixels, areas: Pixels, colored: Pixels, side: int) -> Pix
     return cover_of(strength, np.full_like(tone, (fill - darkest) // 4), blurred=True)
 
 
-def _edge(area: Pixels, side: int) -> Pixels:
-    width = max(SETTINGS.outline * side, 2)
-    return area - cv2.erode(area, square(2 * width), borderValue=0)
-
-
-def _keep_pen(lines: Pixels, area: Pixels, pen: Pixels, near_pen: Pixels, side: int) -> None:
-    zone = cv2.dilate(area, square(2 * SETTINGS.stray * side))
-    edge = _edge(area, side)
-    bare = edge & (1 - near_pen)
-    is_outlined = bare.sum() <= (1 - SETTINGS.outlined) * edge.sum()
-    if not is_outlined:  # lines of other colours may start at its edge
-        zone = cv2.dilate(area, square(SETTINGS.grain * side))
-    np.copyto(lines, pen, where=zone.view(bool))
-    if not is_outlined:
-        lines[(edge & (1 - cv2.dilate((pen >= HALF).view(np.uint8), square(SETTINGS.grain * side)))) > 0] = 255
-
-
-def _keep_area(lines: Pixels, area: Pixels, pixels: Pixels, is_digital: bool, side: int) -> None:
-    """Leave a fill with no pen for the tracer to tell from a fat marker, unless it has grain or two colours."""
-    if 2 * depth_of(np.pad(area, 1)).max() < SETTINGS.crayon_patch * side:
+def _redraw(lines: Pixels, area: Pixels, pen: Pixels, pixels: Pixels, side: int) -> None:
+    """Replace one filled area of `lines` by the pen lines on it and, where they are missing, by its borders."""
+    edge = area - cv2.erode(area, square(2 * max(SETTINGS.outline * side, 2)))
+    is_pen, stray, grain = (
+        (pen >= HALF).view(np.uint8),
+        square(2 * SETTINGS.stray * side),
+        square(SETTINGS.grain * side),
+    )
+    if cv2.countNonZero(edge & cv2.dilate(is_pen, stray)) >= SETTINGS.outlined * cv2.countNonZero(edge):
+        np.copyto(lines, pen, where=cv2.dilate(area, stray).view(bool))
         return
-    inner = cv2.erode(area, square(SETTINGS.grain * side), borderValue=0)
-    is_colored = pixels.ndim == 3 and quantile(cv2.subtract(strongest(pixels), grey(pixels)), 0.5, inner) > 16
-    if is_digital and cv2.mean(lines, inner)[0] > 240:
-        borders = cv2.Canny(pixels, 80, 160) & cv2.erode(area, square(7), borderValue=0)
-        if cv2.countNonZero(borders) > SETTINGS.crayon_patch * side and is_colored:
-            lines[area > 0] = 0
-            lines[(_edge(area, side) | cv2.dilate(borders, square(3))) > 0] = 255
-    elif is_colored or not is_digital:
+
+    # The narrow tips of a dark fill look like pen too, but only a pen's lines are long.
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(is_pen)
+    is_tip = np.zeros(len(stats), bool)
+    is_tip[labels[edge.view(bool)]] = True
+    is_pen &= (~is_tip | (stats[:, 2:4].max(1) >= SETTINGS.wide * side)).view(np.uint8).take(labels)
+    has_pen = cv2.countNonZero(is_pen & area) > SETTINGS.wide * side
+    if not has_pen and 2 * depth_of(np.pad(area, 1)).max() < SETTINGS.wide * side:
+        return  # it may be a fat marker, which the tracer tells from a solid
+    inner = cv2.erode(area, grain, borderValue=0)
+    is_smooth = cv2.mean((lines >= HALF).view(np.uint8), inner)[0] > 0.97
+    is_colored = quantile(cv2.subtract(strongest(pixels), weakest(pixels)), 0.5, inner) > SETTINGS.chroma
+    borders = cv2.Canny(cv2.medianBlur(pixels, 5), 80, 160) & inner if is_smooth and is_colored else np.zeros_like(area)
+    if has_pen or cv2.countNonZero(borders) > SETTINGS.wide * side:
+        np.copyto(lines, pen * cv2.dilate(is_pen, square(3)), where=cv2.dilate(area, square(5)).view(bool))
+        borders = closed(edge | cv2.dilate(borders, square(3)), 2 * SETTINGS.grain * side)
+        lines[borders > cv2.dilate(is_pen, grain)] = 255
+    elif is_colored:
         lines[area > 0] = 255

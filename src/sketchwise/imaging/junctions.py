@@ -17,10 +17,11 @@ from sketchwise.imaging.skeleton import Chains, Track
 class JunctionSettings:
     spur: float = 0.7  # a branch must stand out of the line by this much, in the ink's radius at the junction
     bridge: float = 2.0  # junctions closer than this many radii are one
-    bend: float = math.radians(50)  # the most that a stroke turns while it passes through a junction
+    bend: float = math.radians(42)  # the most that a stroke turns while it passes through a junction
     crossing_bend: float = math.radians(22)  # the same, where two strokes share a stretch of ink
     apex: float = math.radians(75)  # two branches closer than this may be the sides of a sharp corner
     overlap: float = 1.5  # how much longer a shared stretch may be than two straight lines would make it
+    tip: float = 6.0  # pixels by which the sides of a sharp corner may run together beyond that
 
 
 SETTINGS = JunctionSettings()
@@ -126,7 +127,7 @@ def _aim(end: End, points: Track) -> None:
     if len(end.node.ends) > 2:
         end.cut = min(round(end.radius + 0.5), last // 3)
     end.port = points.item(end.run[end.cut])
-    ahead = points.item(end.run[min(end.cut + round(2 * end.radius) + 4, last - last // 4)])
+    ahead = points.item(end.run[min(end.cut + round(2 * end.radius) + 8, last - last // 4)])
     end.heading = _unit(ahead - end.port)
 
 
@@ -140,7 +141,7 @@ def _angle(one: complex, two: complex) -> float:
 
 def _bend(one: End, two: End) -> float:
     """Return how far the pen would turn to come in by one end and leave by the other, a step aside included."""
-    chord = two.port - one.port + (two.heading - one.heading) * (one.radius + two.radius) / 2
+    chord = two.port - one.port + (two.heading - one.heading) * ((one.radius + two.radius) / 2 + 2)
     return _angle(-one.heading, chord) + _angle(chord, two.heading)
 
 
@@ -152,7 +153,7 @@ def _is_short(bridge: End) -> bool:
 
 def _shared_length(one: End, two: End) -> float:
     """Return how far from their meeting point two straight lines at this angle are still one mass of ink."""
-    return SETTINGS.overlap * one.radius / max(2 * math.sin(_angle(one.heading, two.heading) / 2), 0.2)
+    return SETTINGS.overlap * (one.radius + 0.5) / max(2 * math.sin(_angle(one.heading, two.heading) / 2), 0.2)
 
 
 def _is_crossing(bridge: End) -> bool:
@@ -183,7 +184,7 @@ def _sharpen(node: Node, points: Track) -> None:
             len(stem.other.node.ends) == 1
             and _angle(one.heading, two.heading) < SETTINGS.apex
             and _angle(stem.other.port - node.at, -one.heading - two.heading) < SETTINGS.crossing_bend
-            and stem.length < _shared_length(one, two) + 1
+            and stem.length < _shared_length(one, two) + SETTINGS.tip
         ):
             node.at, node.is_apex = points.item(stem.run[-1]), True
             _remove(stem)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sketchwise.core.arrays import Flags, Floats, Pixels
 from sketchwise.core.errors import NoInkError
-from sketchwise.imaging.masks import HALF, grown, labels_at, opened, quantile, scaled, shrunk, square
+from sketchwise.imaging.masks import HALF, grown, labels_at, opened, pinholes, quantile, scaled, shrunk, square
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class MarkSettings:
     dot: float = 3.0  # pen widths up to which a mark is a dot
     stray: float = 0.15  # in a photo, a dot this far from all other ink, as a share of the drawing, is dirt
     margin: float = 0.04  # in a photo, a mark that keeps within this share of the edge belongs to the edge
+    thing: float = 1.8  # a mark that comes in over the edge of the sheet is no ink if it is this many pens wide
     pinhole: float = 0.4  # in a photo, a hole smaller than this many squares of the pen's width is the paper's grain
 
 
@@ -109,6 +110,9 @@ def without_dirt(cover: Pixels, strength: Pixels, ink: int, noise: Pixels | None
     if is_line.any():
         pen = _finest(widths[is_line], sizes[is_line])
         keep &= is_line | (areas >= SETTINGS.speck * pen**2)
+        if outside is not None:  # a pen or a finger that lies over the sheet's edge
+            reaches_out = np.logical_or.reduceat(cv2.dilate(outside, square(5)).take(places) > 0, firsts)
+            keep &= ~(reaches_out & (widths > SETTINGS.thing * pen))
     if side > 100 and sizes[keep].max() <= (2 if noise is None else max(0.015 * side, 5)):
         raise no_ink()
     if noise is not None and is_line.any():
@@ -119,7 +123,7 @@ def without_dirt(cover: Pixels, strength: Pixels, ink: int, noise: Pixels | None
         mask.put(places[np.repeat(keep, areas)], 1)
     cover = cover * cv2.dilate(mask, square(3))
     if noise is not None and is_line.any():
-        _fill_pinholes(cover, mask, SETTINGS.pinhole * pen**2)
+        np.putmask(cover, pinholes(mask, SETTINGS.pinhole * pen**2), HALF + 32)
     return cover
 
 
@@ -154,10 +158,3 @@ def _strays(lows: NDArray[np.intp], highs: NDArray[np.intp], kept: Flags, dots: 
         strays &= ~near
         low, high = lows[kept & ~strays].min(0), highs[kept & ~strays].max(0)
     return strays
-
-
-def _fill_pinholes(cover: Pixels, mask: Pixels, largest: float) -> None:
-    contours, links = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    for contour, parent in zip(contours, links[0, :, 3].tolist(), strict=True):
-        if parent >= 0 and cv2.contourArea(contour) <= largest + 4:  # the contour runs through the ink round the hole
-            cv2.drawContours(cover, [contour], 0, HALF + 32, cv2.FILLED)

@@ -39,6 +39,11 @@ def weakest(channels: Pixels) -> Pixels:
     return ~strongest(~channels)
 
 
+def like(plane: Pixels, pixels: Pixels) -> Pixels:
+    """Repeat a plane for each of the picture's channels. It is many times faster than broadcasting."""
+    return plane if pixels.ndim == 2 else cast(Pixels, cv2.merge([plane] * pixels.shape[2]))
+
+
 def grey(pixels: Pixels) -> Pixels:
     return pixels if pixels.ndim == 2 else cast(Pixels, cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
 
@@ -106,3 +111,14 @@ def labels_at(mask: Pixels, places: Indexes) -> Indexes:
     rows, columns = np.divmod(places, mask.shape[1])
     labels = cv2.connectedComponents(mask[top : top + height, left : left + width])[1]
     return cast(Indexes, labels.take((rows - top) * width + columns - left))
+
+
+def pinholes(mask: Pixels, largest: float) -> Pixels:
+    """Return a mask of the holes of up to about that many pixels."""
+    contours, links = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    holes = np.zeros_like(mask)
+    for contour, parent in zip(contours, links[0, :, 3].tolist(), strict=True):
+        # The contour runs through the ink round the hole, which adds half its length.
+        if parent >= 0 and cv2.contourArea(contour) - cv2.arcLength(contour, True) / 2 + 1 <= largest:
+            cv2.drawContours(holes, [contour], 0, 1, cv2.FILLED)
+    return cast(Pixels, cv2.subtract(holes, mask))

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from sketchwise.core.arrays import Pixels
-from sketchwise.imaging.masks import closed, grey, grown, opened, quantile, rim, shrunk, square, strongest
+from sketchwise.core.arrays import Floats, Pixels
+from sketchwise.imaging.masks import closed, grey, grown, like, opened, quantile, rim, shrunk, square, strongest
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def is_ink_alone(alpha: Pixels) -> bool:
 
 def flattened(pixels: Pixels, alpha: Pixels) -> Pixels:
     """Lay a picture with transparent parts on white, or on black if it would not show on white."""
-    on_white = ~cv2.multiply(~pixels, cv2.merge([alpha] * 3) if pixels.ndim == 3 else alpha, scale=1 / 255)
+    on_white = ~cv2.multiply(~pixels, like(alpha, pixels), scale=1 / 255)
     is_blank_page = alpha.mean() > 200
     return on_white if on_white.min() < 224 or is_blank_page else alpha
 
@@ -85,11 +85,11 @@ def against_lit(pixels: Pixels, outside: Pixels | None = None) -> Contrast:
     on_sheet = None
     if outside is not None:
         on_sheet = (shrunk(outside * 255, THUMBNAIL)[0] == 0).view(np.uint8)
-        small = _spread(small.astype(np.float32), on_sheet.astype(np.float32)).round().astype(np.uint8)
+        small = _spread(small, on_sheet)
     light = is_light_ink(grey(small))
     if light:
         small = ~small
-    paper = np.maximum(without_ink(cv2.blur(small, (3, 3))), SETTINGS.darkest)
+    paper = _paper(np.maximum(cv2.blur(small, (3, 3)), SETTINGS.darkest))
     blur = 0.5 if max(pixels.shape) < 400 else 0.7 if max(pixels.shape) < 1200 else 1.0  # pixels
     smooth = cv2.GaussianBlur(~pixels if light else pixels, (5, 5) if blur > 0.7 else (3, 3), blur)
 
@@ -97,7 +97,7 @@ def against_lit(pixels: Pixels, outside: Pixels | None = None) -> Contrast:
     samples = cv2.resize(smooth, paper.shape[1::-1], interpolation=cv2.INTER_NEAREST)
     ratios = cv2.divide(samples, paper, scale=_PAPER)
     usual = [quantile(plane, 0.5, on_sheet) for plane in cv2.split(ratios)]
-    paper = cv2.multiply(_under_fills(paper), (*(max(level, 0.85 * _PAPER) / _PAPER for level in usual), 0, 0, 0)[:4])
+    paper = cv2.multiply(paper, (*(max(level, 0.85 * _PAPER) / _PAPER for level in usual), 0, 0, 0)[:4])
     full = grown(paper, block, pixels.shape)
     channels = cv2.divide(cv2.subtract(full, smooth), full, scale=255)
     if outside is not None:
@@ -108,15 +108,15 @@ def against_lit(pixels: Pixels, outside: Pixels | None = None) -> Contrast:
     dimmest, brightest = quantile(brightness, 0.05), quantile(brightness, 0.95)
     if not light:
         lighting = np.minimum(brightness, SETTINGS.white)
-        lighting = grown(cv2.merge([lighting] * 3) if pixels.ndim == 3 else lighting, block, pixels.shape)
+        lighting = grown(like(lighting, pixels), block, pixels.shape)
         pixels = cv2.divide(pixels, lighting, scale=SETTINGS.white)
     like_a_scan = dimmest >= max(SETTINGS.scanned, SETTINGS.even * brightest)
     return Contrast(channels, strongest(channels), noise, pixels, light, like_a_scan)
 
 
-def without_ink(small: Pixels) -> Pixels:
+def without_ink(small: Pixels, widest: float = SETTINGS.widest_pen) -> Pixels:
     """Paint out dark lines. What is dark up to the edge of the picture stays, as it may go on beyond."""
-    side = int(max(SETTINGS.widest_pen * max(small.shape), 7))
+    side = int(max(widest * max(small.shape), 7))
     padded = cv2.copyMakeBorder(small, side, side, side, side, cv2.BORDER_REPLICATE)
     return np.ascontiguousarray(closed(padded, side)[side:-side, side:-side])
 
@@ -142,28 +142,43 @@ def _grain(ratios: Pixels, on_sheet: Pixels | None) -> Pixels:
     return (local * (255 / _PAPER)).round().clip(max=255).astype(np.uint8)
 
 
-def _under_fills(paper: Pixels) -> Pixels:
-    """Carry the paper's colour across the sharp-edged areas that it surrounds. Shade is soft, or comes from outside."""
-    edges = cv2.divide(cv2.morphologyEx(paper, cv2.MORPH_GRADIENT, square(3)), cv2.dilate(paper, square(3)), scale=255)
+def _paper(small: Pixels) -> Pixels:
+    """Return the thumbnail as it would be with nothing drawn on it."""
+    bare = without_ink(small)
+    # Painting out lines also clips the corners of a shadow or a thumb. Beside those, only fine lines are painted out.
+    widest = max(SETTINGS.widest_pen * max(small.shape), 7)
+    paper = np.maximum(cv2.erode(bare, square(widest)), without_ink(small, SETTINGS.widest_pen / 3))
+    fills = _fills(bare)
+    if fills is None:
+        return paper
+    paper = cv2.copyTo(bare, cv2.dilate(fills, square(1.5 * widest)), paper)
+    return np.maximum(paper, _spread(paper, 1 - cv2.dilate(fills, square(7))))
+
+
+def _fills(bare: Pixels) -> Pixels | None:
+    """Return the sharp-edged areas that the paper surrounds, if any. Shade is soft, or comes in from outside."""
+    edges = cv2.divide(cv2.morphologyEx(bare, cv2.MORPH_GRADIENT, square(3)), cv2.dilate(bare, square(3)), scale=255)
     is_smooth = strongest(edges) < 255 * SETTINGS.fill_edge
     if is_smooth.all():
-        return paper
+        return None
     count, labels = cv2.connectedComponents(is_smooth.view(np.uint8), connectivity=4)
     is_open = np.zeros(count, np.uint8)
     is_open[rim(labels)] = 1
     is_open[0] = 0
-    fills = cv2.dilate(opened(1 - is_open.take(labels), 9), square(7))
-    if not fills.any() or fills.all():
-        return paper
-    return np.maximum(paper, _spread(paper.astype(np.float32), 1 - fills.astype(np.float32)).astype(np.uint8))
+    fills = opened(1 - is_open.take(labels), 9)
+    return fills if fills.any() else None
 
 
-def _spread(levels: np.ndarray, known: np.ndarray) -> np.ndarray:
+def _spread(levels: Pixels, known: Pixels) -> Pixels:
     """Fill in the levels where `known` is 0 from ever coarser means of the rest."""
-    weights = known[..., None] if levels.ndim == 3 else known
-    if known.min() > 0.99 or max(known.shape) == 1:
+    if not known.any():
         return levels
-    coarse = cv2.pyrDown(known)
-    means = cv2.pyrDown(levels * weights) / np.maximum(coarse[..., None] if levels.ndim == 3 else coarse, 1e-9)
-    guess = grown(_spread(means, np.minimum(4 * coarse, 1)), 2, levels.shape)
-    return levels * weights + guess * (1 - weights)
+
+    def filled(values: Floats, weights: Floats) -> Floats:
+        if weights.min() > 0.99 or max(weights.shape[:2]) == 1:
+            return values
+        coarse = cv2.pyrDown(weights)
+        means = cv2.pyrDown(values * weights) / np.maximum(coarse, 1e-9)
+        return values * weights + grown(filled(means, np.minimum(4 * coarse, 1)), 2, values.shape) * (1 - weights)
+
+    return filled(levels.astype(np.float32), like(known, levels).astype(np.float32)).round().astype(np.uint8)

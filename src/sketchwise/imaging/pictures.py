@@ -16,7 +16,7 @@ from sketchwise.core.sparse import SparseRaster
 from sketchwise.imaging import marks, paper
 from sketchwise.imaging.decoding import Decoded, decode, image_of
 from sketchwise.imaging.fills import lines_of
-from sketchwise.imaging.masks import between_corners, scaled
+from sketchwise.imaging.masks import between_corners, scaled, square
 from sketchwise.imaging.paper import Contrast
 from sketchwise.imaging.perspective import Sheet, straightened
 from sketchwise.imaging.ruled import find_ruling
@@ -62,7 +62,8 @@ def sketch_of_decoded(decoded: Decoded, mm_per_pixel: float | None) -> Sketch:
     lines = SparseRaster.of(pen := lines_of(cover, contrast, floor))
     shown = lines if pen is cover else SparseRaster.of(cover)
     levels = scaled(strength.take(shown.places), 255 / ink)
-    colors = contrast.pixels.reshape(strength.size, -1).take(lines.places, axis=0)
+    cores = (cv2.dilate if contrast.is_light_ink else cv2.erode)(contrast.pixels, square(3))  # edges are half paper
+    colors = cores.reshape(strength.size, -1).take(lines.places, axis=0)
 
     size = decoded.pixel_size
     picture = Picture(

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from sketchwise.core.arrays import Flags, Floats, Pixels
-from sketchwise.imaging.masks import grown, labels_at, quantile, sampled, shrunk, square, strongest
+from sketchwise.imaging.masks import grown, labels_at, quantile, rim, sampled, shrunk, square, strongest
 from sketchwise.imaging.paper import Contrast
 
 
@@ -20,6 +20,7 @@ class RuledSettings:
     fan: float = math.radians(20)  # how far perspective may turn a line from the usual direction of its kind
     fainter: float = 0.72  # ruling has at most this share of the ink's contrast
     darkest: int = 120  # and at most this contrast, of 255, on a page with nothing else
+    spot: float = 0.025  # a faint mark smaller than this share of the picture is where two ruled lines cross
     headroom: float = 1.2  # ink is what is this many times as strong as the ruling, in some channel
 
 
@@ -28,15 +29,16 @@ SETTINGS = RuledSettings()
 
 def find_ruling(contrast: Contrast) -> tuple[Floats, Pixels] | None:
     """Return straight pieces of the ruling, as (n, 2 ends, x and y), and `contrast.strength` without it."""
+    if min(contrast.strength.shape) < 100:
+        return None
+    ink = int(contrast.strength.max())
+    if contrast.noise is None and _ring_crossings(contrast.strength, 0.08, 0.02 * ink) < SETTINGS.least_lines:
+        return None
     strength, block = shrunk(contrast.strength, SETTINGS.side)
     grain = 0 if contrast.noise is None else quantile(contrast.noise[::8, ::8].copy(), 0.5)
-    if contrast.noise is None and cv2.countNonZero(strength) < 2 * SETTINGS.least_lines * min(strength.shape):
-        return None
-    if min(strength.shape) < 100:
-        return None
-    crests = _crests(strength, min(max(1.3 * grain / math.sqrt(block), 2.5), 12))
-    ink = quantile(strength, 0.995, crests)
-    faint = crests & (strength < max(SETTINGS.fainter * ink, SETTINGS.darkest))
+    faint = _crests(strength, min(max(1.3 * grain / math.sqrt(block), 2.5), 12))
+    if _ring_crossings(strength, 0.03, 0.4 * ink) < 2 * SETTINGS.least_lines:  # no dark lines run off the page
+        faint &= strength < max(SETTINGS.fainter * quantile(strength, 0.995, faint), SETTINGS.darkest)
     if not _has_enough_line(faint):
         return None
     shortest = SETTINGS.piece * min(strength.shape)
@@ -55,14 +57,31 @@ def find_ruling(contrast: Contrast) -> tuple[Floats, Pixels] | None:
     levels = sampled(cv2.dilate(channels, square(2 * block + 1)), spots).reshape(*along.shape[:2], -1)
     own = np.median(levels, axis=1)
     usual = np.median(own, axis=0)
-    if not _is_printed(usual.max(), contrast.strength, pieces, strength.shape, block):
-        return None
     is_alike = own.max(1) < 1.5 * usual.max() + grain
     ceiling = np.empty((*strength.shape, len(usual)), np.uint8)
     ceiling[:] = np.minimum(SETTINGS.headroom * np.quantile(levels[is_alike], 0.75, axis=(0, 1)) + 2 * grain, 255)
     _raise_for_margins(ceiling, pieces, own, contrast, block)
-    is_ink = strongest(cv2.subtract(channels, grown(ceiling, block, channels.shape))) > 0
-    return (pieces + 0.5) * block, contrast.strength * cv2.dilate(is_ink.view(np.uint8), square(3))
+    ceiling = grown(ceiling, block, channels.shape)
+    is_ink = _without_crossings(strongest(cv2.subtract(channels, ceiling)), usual.max())
+    if not _is_printed(usual.max(), contrast.strength[is_ink.view(bool)], pieces, strength.shape):
+        return None
+    return (pieces + 0.5) * block, contrast.strength * cv2.dilate(is_ink, square(3))
+
+
+def _ring_crossings(strength: Pixels, inset: float, level: float) -> int:
+    """Count the lines that cross a frame set in from the picture's edge by that share of it."""
+    margin = max(round(inset * min(strength.shape)), 1)
+    frames = (rim(strength[at:-at, at:-at]) for at in (margin, margin + 4))  # one may lie right on a line
+    return max(int(np.count_nonzero(np.diff(frame > level))) for frame in frames) // 2
+
+
+def _without_crossings(excess: Pixels, level: float) -> Pixels:
+    """Return where there is more than ruling, bar the small spots where two ruled lines add up."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats((excess > 0).view(np.uint8))
+    is_ink = (stats[:, 2:4].max(1) > SETTINGS.spot * max(excess.shape)).astype(np.uint8)
+    is_ink[labels[excess > min(0.6 * level, 60)]] = 1
+    is_ink[0] = 0
+    return is_ink.take(labels)
 
 
 def _has_enough_line(crests: Pixels) -> bool:
@@ -115,15 +134,17 @@ def _is_ruling(pieces: Floats, shape: tuple[int, ...]) -> bool:
     )
 
 
-def _is_printed(level: float, strength: Pixels, pieces: Floats, shape: tuple[int, ...], block: int) -> bool:
-    """Tell ruling from a drawn grid: either the page has darker ink, or the lines are pale and reach its edges."""
-    if np.count_nonzero(strength > level / SETTINGS.fainter + 10) > 0.5 * block * min(shape) and (
-        quantile(strength, 0.5, (strength > level / SETTINGS.fainter + 10).view(np.uint8))
-        > level / SETTINGS.fainter + 20
-    ):
+def _is_printed(level: float, ink: Pixels, pieces: Floats, shape: tuple[int, ...]) -> bool:
+    """Tell ruling from a drawn grid, given the levels of what else is on the page.
+
+    Either that is clearly darker, or the lines run off the page and are pale or of another colour.
+    """
+    has_ink = len(ink) > min(shape) / 2
+    if has_ink and level < SETTINGS.fainter * quantile(ink, 0.8):
         return True
     gaps = np.minimum(pieces, np.array(shape[::-1]) - pieces).min(2)
-    return level < SETTINGS.darkest and np.count_nonzero(gaps < 0.04 * min(shape)) >= 2 * SETTINGS.least_lines
+    runs_off = np.count_nonzero(gaps < 0.04 * min(shape)) >= 2 * SETTINGS.least_lines
+    return runs_off and (has_ink or level < SETTINGS.darkest)
 
 
 def _raise_for_margins(ceiling: Pixels, pieces: Floats, levels: Floats, contrast: Contrast, block: int) -> None:

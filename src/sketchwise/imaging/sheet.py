@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from sketchwise.core.arrays import Flags, Floats, Pixels, Points
-from sketchwise.imaging.masks import grey, opened, quantile, sampled, scaled, shrunk, strongest, weakest
+from sketchwise.imaging.masks import grey, opened, quantile, sampled, scaled, shrunk, square, strongest, weakest
 from sketchwise.imaging.paper import THUMBNAIL, is_light_ink, without_ink
 
 
@@ -21,6 +21,7 @@ class SheetSettings:
     seen_alone: float = 0.88  # the same when only one or two are in view
     least_area: float = 0.08  # as a share of the picture
     least_dark_area: float = 0.2  # the same for a sheet that is darker than the desk, and so might be a fill
+    framed: float = 0.4  # a smaller sheet with a dark line round it is part of a drawing, not a framed board
     ink: float = 0.18  # the share of the light that a mark must take, to count as ink here
     shade: float = 0.4  # a shadow leaves at least this share of the light
     tint: float = 0.12  # and changes the channels alike, to within this share
@@ -77,20 +78,25 @@ def _find(small: Pixels, only_light: bool) -> list[Edge]:
 def _choice(steps: list[Edge], bare: Pixels, marks: Pixels, only_light: bool) -> tuple[float, list[Edge]]:
     """Return the edges that make the best sheet, lighter or darker than the desk, and their score."""
     ink = marks > scaled(strongest(bare), SETTINGS.ink)
-    edges, sure = [], []  # the sure ones cannot be where a shadow ends
+    # The fewer the edges, the surer each must be: a shadow can have a straight edge too, with ink beyond it.
+    faint, clear, sure = [], [], []
     for edge in (edge for edge in steps if edge.shows.any()):
         left = _light_left(edge, bare)
-        is_untinted = np.ptp(left) <= SETTINGS.tint
-        is_crossed = _is_crossed(edge, ink)
+        is_untinted, is_crossed = np.ptp(left) <= SETTINGS.tint, _is_crossed(edge, ink)
         if is_untinted and is_crossed:
             continue
-        edges.append(edge)
-        may_be_shade = is_untinted and left.min() >= SETTINGS.shade
-        if not is_crossed and (_brings_grain(edge, marks) if may_be_shade else left.min() < 1 - SETTINGS.tint):
+        faint.append(edge)
+        may_be_shade = is_untinted and left.min() >= SETTINGS.shade and not _brings_grain(edge, marks)
+        if left.min() < 1 - 2 * SETTINGS.step or not may_be_shade:
+            clear.append(edge)
+        if not is_crossed and not may_be_shade:
             sure.append(edge)
-    score, chosen = _enclosure(edges, ink.shape, SETTINGS.least_area)
-    if len(chosen) < 3:  # a shadow can have one straight edge or two, and there may be ink beyond them
-        score, chosen = _enclosure(sure, ink.shape, SETTINGS.least_area)
+    for edges, least in (faint, 4), (clear, 3), (sure, 0):
+        score, chosen = _enclosure(edges, ink.shape, SETTINGS.least_area)
+        if len(chosen) >= least:
+            break
+    if _is_drawn(chosen, bare, marks):
+        return 0, []
     if len(chosen) < 3 and not only_light:
         dark_score, dark = _enclosure([edge.flipped() for edge in sure], ink.shape, SETTINGS.least_dark_area)
         if dark and _holds_the_ink(dark, ink) and (len(dark) > 2 or not chosen or not _holds_the_ink(chosen, ink)):
@@ -206,6 +212,15 @@ def _could_be_a_rectangle(lines: Floats) -> bool:
     cosines = (lines[:, :2] @ lines[:, :2].T)[np.triu_indices(len(lines), 1)]
     facing = np.count_nonzero(cosines < -0.72)
     return bool((cosines < 0.65).all()) and facing in {1: (0,), 2: (0, 1), 3: (1,), 4: (2,)}[len(lines)]
+
+
+def _is_drawn(edges: list[Edge], bare: Pixels, marks: Pixels) -> bool:
+    """Say whether these edges are those of a pale box in a coloured-in drawing: it is small, with a pen line round it."""
+    lines = np.array([edge.line for edge in edges]).reshape(-1, 3)
+    if cv2.contourArea(region_of(lines, marks.shape)) > SETTINGS.framed * marks.size:
+        return False
+    is_pen = cv2.dilate((marks > scaled(strongest(bare), 2 * SETTINGS.ink)).view(np.uint8), square(_GAP))
+    return sum(sampled(is_pen, edge.points[edge.shows]).mean() > 0.5 for edge in edges) >= 2
 
 
 def _holds_the_ink(edges: list[Edge], ink: Flags) -> bool:

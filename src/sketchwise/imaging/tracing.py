@@ -9,7 +9,7 @@ from sketchwise.core.arrays import Floats, Indexes, Pixels, Points, starts_of
 from sketchwise.core.ink import Ink
 from sketchwise.core.sparse import SparseRaster
 from sketchwise.imaging.junctions import strokes_of
-from sketchwise.imaging.masks import HALF, depth_of
+from sketchwise.imaging.masks import HALF, depth_of, pinholes
 from sketchwise.imaging.skeleton import Track, chains_of
 from sketchwise.imaging.solids import hollowed
 
@@ -18,6 +18,7 @@ from sketchwise.imaging.solids import hollowed
 class TraceSettings:
     least_side: int = 100  # pixels; a smaller raster is enlarged, as its detail lies in its grey levels
     tolerance: float = 0.25  # how far a stroke may leave the centreline to save points, in traced pixels
+    pinhole: float = 3.0  # pixels; a hole this small is where two lines run together, and no loop
     white: int = 200  # ink this light in every channel is chalk, which would vanish on a page: it gets no colour
 
 
@@ -34,6 +35,7 @@ def trace(lines: SparseRaster, colors: Pixels | None, pixel_size: float) -> Ink:
     if zoom > 1:
         cover = _enlarged(cover, zoom)
     mask = (cover >= HALF).view(np.uint8)
+    mask |= pinholes(mask, SETTINGS.pinhole)
     depth = depth_of(mask)
     if (outlines := hollowed(mask, depth, zoom * max(lines.shape))) is not None:
         cover = np.where(mask > outlines, 0, cover)
