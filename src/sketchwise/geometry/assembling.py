@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from sketchwise.core.arrays import Flags, Floats, Indexes, Points
+from sketchwise.core.jit import inner, kernel
 from sketchwise.core.pieces import Arc, Circle, Dot, Ellipse, Line, Piece
 from sketchwise.geometry.cuts import ARC, LINE, OPEN, SMOOTH, STOP, Codes, Cuts, Fitting
 from sketchwise.geometry.least_squares import (
@@ -13,7 +14,6 @@ from sketchwise.geometry.least_squares import (
     Oval,
     arc_through_ends,
     best_oval,
-    kernel,
     nearest_on_ellipse,
     norm,
     principal_axes,
@@ -37,6 +37,7 @@ def assemble(samples: Samples, cuts: Cuts) -> list[tuple[Piece, ...]]:
     table, counts = table[: starts[-1]], np.diff(starts)
     table[:, START : OVAL + 4] *= samples.sizes.repeat(counts)[:, None]
     table[:, START : OVAL + 2] += np.tile(samples.origins.repeat(counts, axis=0), 3)
+    table[:, START:OVAL] = _rounded(table[:, START:OVAL], samples.sizes.repeat(counts)[:, None])
     table[:, OVAL + 4] = np.degrees(table[:, OVAL + 4]) % 180
     table[:, SWEEP] = np.degrees(table[:, SWEEP])
     pieces: list[Piece] = []
@@ -52,6 +53,12 @@ def assemble(samples: Samples, cuts: Cuts) -> list[tuple[Piece, ...]]:
         else:
             pieces.append(Dot((x, y), (first, last)))
     return [tuple(pieces[first:last]) for first, last in pairwise(starts.tolist())]
+
+
+def _rounded(vertices: Floats, sizes: Floats) -> Floats:
+    """Round to a billionth of the stroke's size, so that an exact corner reads 80 and not 79.99999999899897."""
+    scale = 10.0 ** (9 - np.ceil(np.log10(np.where(sizes > 0, sizes, 1e9))))
+    return np.rint(vertices * scale) / scale + 0.0
 
 
 @kernel
@@ -76,7 +83,7 @@ def _assemble(
         row_starts[stroke + 1] = row_starts[stroke] + count
 
 
-@kernel
+@inner
 def _unrolled(points: Points, marks: Codes, seam: int) -> tuple[Points, Indexes, Indexes, bool]:
     """Return the samples without hooks, their indexes and their marks, and whether the last piece joined the first."""
     begin = latest = end = count = 0
@@ -97,7 +104,7 @@ def _unrolled(points: Points, marks: Codes, seam: int) -> tuple[Points, Indexes,
     return path, order, kinds, rolled
 
 
-@kernel
+@inner
 def _spread_out(path: Points, first: int, last: int) -> Points:
     count = min(last - first + 1, FIT_POINTS)
     chosen = np.empty((count, 2))
@@ -107,7 +114,7 @@ def _spread_out(path: Points, first: int, last: int) -> Points:
     return chosen
 
 
-@kernel
+@inner
 def _best_curve(points: Points, fitting: Fitting, whole: bool) -> tuple[Oval, float]:
     """Return a circle, or an ellipse if the circle leaves the ink and the ellipse does not, and its misfit."""
     extent = 4 * principal_axes(points)[2]
@@ -121,7 +128,7 @@ def _best_curve(points: Points, fitting: Fitting, whole: bool) -> tuple[Oval, fl
     return best, misfit
 
 
-@kernel
+@inner
 def _fit_pieces(path: Points, kinds: Indexes, closed: bool, fitting: Fitting, rows: Floats) -> int:
     """Fill in a row for each piece, splitting any that would leave its ink, and return how many there are."""
     step = 0.0
@@ -161,7 +168,7 @@ def _fit_pieces(path: Points, kinds: Indexes, closed: bool, fitting: Fitting, ro
     return count
 
 
-@kernel
+@inner
 def _offset(row: Floats, x: float, y: float) -> tuple[float, float, float]:
     """Return how far a point is from a row's line or oval, and the direction in which that grows."""
     cos, sin = math.cos(row[OVAL + 4]), math.sin(row[OVAL + 4])
@@ -172,7 +179,7 @@ def _offset(row: Floats, x: float, y: float) -> tuple[float, float, float]:
     return gap, nx * cos - ny * sin, nx * sin + ny * cos
 
 
-@kernel
+@inner
 def _meeting(before: Floats, after: Floats, ink_x: float, ink_y: float, reach: float) -> tuple[float, float]:
     """Return where two pieces cross, or come nearest, within `reach` of the ink's own vertex."""
     x, y, stiffness = ink_x, ink_y, 0.01  # which keeps the vertex of a smooth join from sliding along it
@@ -187,7 +194,7 @@ def _meeting(before: Floats, after: Floats, ink_x: float, ink_y: float, reach: f
     return ink_x + share * (x - ink_x), ink_y + share * (y - ink_y)
 
 
-@kernel
+@inner
 def _join(path: Points, rows: Floats, closed: bool, step: float) -> None:
     """Give neighbours one shared vertex, and bend each arc to pass through both of its own."""
     count = len(rows)
@@ -200,6 +207,11 @@ def _join(path: Points, rows: Floats, closed: bool, step: float) -> None:
         reach += norm(path[here, 0] - path[there, 0], path[here, 1] - path[there, 1])
         x, y = (path[here, 0] + path[there, 0]) / 2, (path[here, 1] + path[there, 1]) / 2
         x, y = _meeting(before, after, x, y, reach)
+        for row in (before, after):
+            first, last = int(row[FIRST]), int(row[LAST])
+            chord = norm(path[last, 0] - path[first, 0], path[last, 1] - path[first, 1])
+            if row[KIND] == ARC and chord < 0.12 * step * (last - first):  # a loop cannot bend to meet its vertices
+                x, y = _meeting(row, row, x, y, math.inf)
         if vertex or closed:
             before[END], before[END + 1] = x, y
         if vertex < count:
@@ -219,7 +231,7 @@ def _join(path: Points, rows: Floats, closed: bool, step: float) -> None:
                 row[SWEEP] = np.fmod(sweep, math.tau)
 
 
-@kernel
+@inner
 def _reverse(rows: Floats, keep_first: bool) -> None:
     """Turn the pieces round to run with the pen. The side in which it began may have to stay first."""
     for row in range(len(rows)):

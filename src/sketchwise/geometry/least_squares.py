@@ -6,20 +6,17 @@ Points are expected near the origin and about one unit across; `fit` sees to tha
 import math
 
 import numpy as np
-from numba import njit
 
 from sketchwise.core.arrays import Floats, Points
+from sketchwise.core.jit import inner, kernel
 
 Oval = tuple[float, float, float, float, float]  # centre x and y, two radii, the first radius's angle in radians
-
-# Division by zero gives inf or NaN, as in NumPy, and every comparison below is written to reject those.
-kernel = njit(cache=True, nogil=True, error_model="numpy")
 
 FLATTEST = 1e4  # the largest radius, which stands for a straight line
 TINY = 1e-12
 
 
-@kernel
+@inner
 def norm(x: float, y: float) -> float:
     """Return the length of a vector: `math.hypot` guards against overflow, and is several times as slow."""
     return math.sqrt(x * x + y * y)
@@ -41,7 +38,7 @@ def principal_axes(points: Points) -> Oval:
     return x, y, math.sqrt(along) + TINY, math.sqrt(across) + TINY, math.atan2(2 * xy, xx - yy) / 2
 
 
-@kernel
+@inner
 def nearest_on_ellipse(x: float, y: float, a: float, b: float) -> tuple[float, float, float, float, float]:
     """Return the signed distance to an upright ellipse, the cosine and sine of the nearest turn, and the normal there.
 
@@ -76,14 +73,14 @@ def oval_distances(points: Points, oval: Oval) -> Floats:
     return distances
 
 
-@kernel
+@inner
 def _accumulate(system: Floats, row: tuple[float, float, float, float, float, float], weight: float) -> None:
     for i in range(5):
         for j in range(6):
             system[i, j] += weight * row[i] * row[j]
 
 
-@kernel
+@inner
 def _solve(system: Floats, damping: float, ridge: float) -> Oval:
     """Solve 5x6 normal equations, with the diagonal raised by a share and the last two unknowns held by `ridge`."""
     work = np.empty((5, 6))
@@ -102,7 +99,7 @@ def _solve(system: Floats, damping: float, ridge: float) -> Oval:
     return work[0, 5], work[1, 5], work[2, 5], work[3, 5], work[4, 5]
 
 
-@kernel
+@inner
 def _linearise(points: Points, oval: Oval, circular: bool, end_weight: float, system: Floats) -> float:
     """Fill in the normal equations for centre, both radii, their difference and angle; return the squared error."""
     x, y, a, b, angle = oval
@@ -119,7 +116,7 @@ def _linearise(points: Points, oval: Oval, circular: bool, end_weight: float, sy
     return error
 
 
-@kernel
+@inner
 def _circle_guess(points: Points) -> Oval:
     """Taubin's algebraic circle, which unlike the plain one is not drawn toward small radii on a short arc."""
     x, y, along, across, angle = principal_axes(points)
@@ -146,7 +143,7 @@ def _circle_guess(points: Points) -> Oval:
     return x + u * cos - v * sin, y + u * sin + v * cos, radius, radius, 0.0
 
 
-@kernel
+@inner
 def _ellipse_guess(points: Points, system: Floats) -> Oval:
     """An algebraic conic, fitted where the points are as wide as long, and pulled toward a circle until it closes."""
     x, y, along, across, angle = principal_axes(points)

@@ -13,10 +13,11 @@ import msgspec
 from sketchwise.core.errors import InputError, UsageError
 from sketchwise.geometry.cuts import Method
 
-METHODS = {"segsgeo": "segsgeo"}  # the module of each; the first is the default
+METHODS = {"learned": "learned", "segsgeo": "segsgeo"}  # the module of each; the first is the default
 FORMAT, VERSION = "sketchwise-segmentation-parameters", 1
 SHIPPED = Path(__file__).parent.parent / "models" / "segmentation"
 MOST_FILE_BYTES = 1 << 20
+MID_RANGE = "mid-range"  # in the place of a file: the middle of each range, as before any tuning
 
 Params = str | PathLike[str] | Mapping[str, float] | None
 
@@ -34,6 +35,8 @@ class ParameterFile(msgspec.Struct):
 def choose(method: str | None, params: Params) -> tuple[Method, dict[str, float]]:
     """Return a method and a value for each of its parameters. A file names its own method."""
     place = "params"
+    if str(params) == MID_RANGE:
+        params = method_named(method).mid_range
     if params is not None and not isinstance(params, Mapping):
         stored, place = read_parameters(Path(params)), str(params)
         if method is not None and method_named(method).name != stored.method:

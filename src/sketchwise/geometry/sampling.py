@@ -8,7 +8,8 @@ import numpy as np
 
 from sketchwise.core.arrays import Flags, Floats, Indexes, Points, starts_of
 from sketchwise.core.ink import Ink
-from sketchwise.geometry.least_squares import kernel, norm
+from sketchwise.core.jit import inner, kernel
+from sketchwise.geometry.least_squares import norm
 
 STEP_MULTIPLE = 32  # a stroke's count of steps is a multiple of this, which suits vector instructions
 MOST_STEPS = 1 << 19  # in one stroke, so that a vast scribble needs bounded memory
@@ -19,7 +20,7 @@ class Density(NamedTuple):
 
     least_steps: float = 128.0
     steps_per_size: float = 22.0  # of the stroke's length
-    steps_per_bend: float = 13.0  # for each sharp bend that stands out from the noise
+    steps_per_bend: float = 9.0  # for each sharp bend that stands out from the noise
     dot_share: float = 0.02  # a stroke smaller than this share of its sketch's mean stroke is a dot
 
 
@@ -82,7 +83,7 @@ def _normalise(points: Points, starts: Indexes, unit: Points, origins: Points, s
             unit[to, 0], unit[to, 1] = (points[i, 0] - x) / sizes[stroke], (points[i, 1] - y) / sizes[stroke]
 
 
-@kernel
+@inner
 def _thin(points: Points, radius: float, thinned: Points, sources: Indexes) -> int:
     """Replace each run of points within `radius` of its first by their mean, keeping both ends. Works in place."""
     thinned[0, 0], thinned[0, 1], sources[0] = points[0, 0], points[0, 1], 0
@@ -100,11 +101,11 @@ def _thin(points: Points, radius: float, thinned: Points, sources: Indexes) -> i
     return kept + 1
 
 
-@kernel
+@inner
 def _roughness(points: Points) -> tuple[float, float, float, float]:
-    """Return the length, the mean distance of a point from its neighbours' chord, the bends and the clear corners.
+    """Return the length, the usual distance of a point from its neighbours' chord, the bends and the corners.
 
-    A bend counts from 0 at a turn of 20 degrees to 1 at 60. A clear corner turns 25, between legs of 1/70 of the size.
+    A bend counts from 0 at a turn of 11 degrees to 1 at 32. A corner turns 25; tiny legs, a sign of noise, cancel some.
     """
     ux, uy = points[1, 0] - points[0, 0], points[1, 1] - points[0, 1]
     length = before = norm(ux, uy)
@@ -114,11 +115,11 @@ def _roughness(points: Points) -> tuple[float, float, float, float]:
         after = norm(vx, vy)
         if before * after > 0:
             cos = (ux * vx + uy * vy) / (before * after)
-            jitter += abs(ux * vy - uy * vx) / (before + after)
-            bends += min(max((0.94 - cos) / 0.44, 0.0), 1.0)
-            corners += cos < 0.9 and min(before, after) > 1 / 70.1
+            jitter += math.sqrt(abs(ux * vy - uy * vx) / (before + after))  # roots, so that corners count for little
+            bends += min(max((math.sqrt(abs(2 - 2 * cos)) - 0.2) / 0.35, 0.0), 1.0)
+            corners += (cos < 0.9) - 4 * (min(before, after) < 1 / 110.1)
         ux, uy, before, length = vx, vy, after, length + after
-    return length, jitter / len(points), bends, corners
+    return length, 1.2 * (jitter / len(points)) ** 2, bends, corners
 
 
 @kernel
@@ -131,16 +132,17 @@ def _plan(unit: Points, starts: Indexes, drawn: Flags, density: Density, kept: I
             continue
         points = unit[starts[stroke] : starts[stroke + 1]]
         count = _thin(points, 1e-9, coarse, unused)
-        _, jitter, most_bends, corners = _roughness(coarse[:count])
-        if corners < 0.8 * (count - 2):  # else it is a polyline given by its vertices alone, and all of them count
+        length, jitter, most_bends, corners = _roughness(coarse[:count])
+        if corners < 0.7 * (len(points) - 2):  # else it is a polyline given by its vertices alone, and all count
             most_bends = 0.0
         jitter = min(jitter, 0.0121)
-        # Bends are counted at every scale above the jitter, since a fine zigzag looks straight from afar.
-        radius = max(6 * jitter, 0.00093)
+        # Bends are counted at every scale above the jitter, since a fine zigzag looks straight from afar. True ones are
+        # still there at the next scale, and a staircase of pixels is not.
+        radius, finer = max(max(6 * jitter, 0.00093), 0.93 * length / count), 0.0
         while radius < 0.1:
             count = _thin(coarse[:count], radius, coarse, unused)
-            most_bends = max(most_bends, _roughness(coarse[:count])[2])
-            radius *= 2
+            bends = _roughness(coarse[:count])[2]
+            most_bends, finer, radius = max(most_bends, min(finer, 1.3 * bends)), bends, 1.9 * radius
         crowded = len(points) > 300  # then noise can be far larger than the spacing, and needs a wider mean
         radius = min(jitter * (6 if crowded else 2), 0.0213 if crowded else 0.0093)
         kept[stroke] = _thin(points, max(radius, 1e-9), points, sources[starts[stroke] :])

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sketchwise.core.arrays import Floats, Indexes, Points
+from sketchwise.core.jit import inner, kernel
 from sketchwise.geometry.cuts import ARC, CORNER, LINE, OPEN, SMOOTH, STOP, Codes, Cuts, Fitting, Method
-from sketchwise.geometry.least_squares import TINY, kernel, norm
+from sketchwise.geometry.least_squares import TINY, norm
 from sketchwise.geometry.sampling import Density, Samples
 from sketchwise.geometry.signatures import PIXELS, Signatures, signatures_of
 
@@ -82,19 +83,19 @@ def _cut(
             seams[stroke] = _class_and_merge(path, sums[first:stop], step, vertices[:count], given, marks[first:stop])
 
 
-@kernel
+@inner
 def _pixels_between(path: Points, one: int, other: int) -> float:
     return PIXELS * norm(path[other, 0] - path[one, 0], path[other, 1] - path[one, 1])
 
 
-@kernel
+@inner
 def _degrees_between(path: Points, a: int, b: int, c: int, d: int) -> float:
     """Return the angle between the chord from a to b and that from c to d."""
     ux, uy, vx, vy = path[b, 0] - path[a, 0], path[b, 1] - path[a, 1], path[d, 0] - path[c, 0], path[d, 1] - path[c, 1]
     return math.degrees(abs(math.atan2(ux * vy - uy * vx, ux * vx + uy * vy)))
 
 
-@kernel
+@inner
 def _find_vertices(path: Points, peaks: Floats, step: float, given: Tolerances, vertices: Indexes) -> int:
     """List the two ends and, between them, the peaks of curvature that are corners. Return how many that makes."""
     last = len(path) - 1
@@ -122,7 +123,7 @@ def _find_vertices(path: Points, peaks: Floats, step: float, given: Tolerances, 
     return count
 
 
-@kernel
+@inner
 def _circle_through(path: Points, first: int, last: int) -> tuple[float, float, float]:
     """Return in pixels the centre and the signed radius of the arc through a section's ends and middle."""
     x, y = path[(first + last) // 2, 0], path[(first + last) // 2, 1]
@@ -133,7 +134,7 @@ def _circle_through(path: Points, first: int, last: int) -> tuple[float, float, 
     return PIXELS * (x + dx), PIXELS * (y + dy), math.copysign(PIXELS * norm(dx, dy), twice_area)
 
 
-@kernel
+@inner
 def _kind_of(path: Points, sums: Floats, step: float, first: int, last: int, given: Tolerances) -> int:
     """Class a section by the slope of its unsmoothed direction and the correlation of its points."""
     count = last - first
@@ -150,7 +151,7 @@ def _kind_of(path: Points, sums: Floats, step: float, first: int, last: int, giv
     return LINE if abs(slope) / step <= given.tol_horizontal and correlation >= LINE_CORRELATION else ARC
 
 
-@kernel
+@inner
 def _agree(path: Points, kind: int, a: int, b: int, c: int, d: int, given: Tolerances) -> bool:
     """Whether the sections from a to b and from c to d, both of one kind, are one piece."""
     if kind == LINE:
@@ -160,7 +161,7 @@ def _agree(path: Points, kind: int, a: int, b: int, c: int, d: int, given: Toler
     return radius * other_radius > 0 and norm(x - other_x, y - other_y) < given.min_distance_centres
 
 
-@kernel
+@inner
 def _class_and_merge(
     path: Points, sums: Floats, step: float, vertices: Indexes, given: Tolerances, marks: Codes
 ) -> int:

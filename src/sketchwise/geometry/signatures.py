@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sketchwise.core.arrays import Floats, Indexes, Points
-from sketchwise.geometry.least_squares import TINY, kernel, norm
+from sketchwise.core.jit import kernel
+from sketchwise.geometry.least_squares import TINY, norm
 from sketchwise.geometry.sampling import Samples
 
 PIXELS = 200.0  # the size to which every stroke is brought, since SegSGeo's ranges are in pixels
