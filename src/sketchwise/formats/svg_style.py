@@ -73,7 +73,7 @@ class Sheet:
             if found := _LIGHT.match(value):
                 value = found[1].strip()
             elif found := _VAR.fullmatch(value):
-                value = self.variables.get(found[1], found[2] or "black").strip()
+                value = (self.variables.get(found[1]) or found[2] or "black").strip()
             else:
                 break
         return value
