@@ -23,6 +23,8 @@ def table(rows: Sequence[Sequence[object]], indent: str = "  ") -> list[str]:
 
 def score_lines(score: Mapping[str, Any]) -> list[str]:
     """Lay out any score's JSON."""
+    if "protocol" in score:
+        return _comparison_lines(score)
     return _class_lines(score) if "top1" in score and "per_class" in score else _plain_lines(score)
 
 
@@ -45,6 +47,36 @@ def _class_lines(score: Mapping[str, Any]) -> list[str]:
         lines += ["", "commonest confusions"]
         lines += table([(f"{pair['label']} taken for {pair['guess']}", f"{pair['count']:,}") for pair in confusions])
     return lines
+
+
+def _comparison_lines(comparison: Mapping[str, Any]) -> list[str]:
+    protocol, methods = comparison["protocol"], comparison["methods"]
+    runs = methods[0]["runs"]
+    if protocol["folds"]:
+        some = f" (only {', '.join(str(run['fold']) for run in runs)} run)" * (len(runs) < protocol["folds"])
+        how = f"in {protocol['folds']} folds {printable(protocol['split'])}{some}"
+    else:
+        how = f"with a separate test set of {runs[0]['scored_on']:,}"
+    lines = [
+        f"{protocol['sketches']:,} sketches {how}" + f", {protocol['per_class']} a class" * bool(protocol["per_class"])
+    ]
+    rows: list[Sequence[object]] = [("method", "top-1", "spread", "top-5", "training", "CPU time", "energy")]
+    for row in methods:
+        spread = "" if row["top1_spread"] is None else f"±{100 * row['top1_spread']:.1f}"
+        energy = "" if row["energy_wh"] is None else f"{'~' * row['energy_is_estimate']}{row['energy_wh']:.3f} Wh"
+        name = row["method"] + "*" * any(run["resumed"] for run in row["runs"])
+        times = (f"{row[kind]:,.1f} s" for kind in ("train_seconds", "train_cpu_seconds"))
+        rows.append((name, f"{row['top1']:.1%}", spread, f"{row['top5']:.1%}", *times, energy))
+    lines += ["", *table(rows, ""), ""]
+    if any(row["energy_wh"] is None for row in methods):
+        lines.append('energy needs CodeCarbon: run pip install ".[train]" in the sketchwise checkout')
+    elif any(row["energy_is_estimate"] for row in methods):
+        lines.append("~ is an estimate: this processor has no energy meter that can be read")
+    if any(run["resumed"] for row in methods for run in row["runs"]):
+        lines.append("* went on from a checkpoint: the time and energy before it are not counted")
+    if left_out := sum(run["not_counted"] for run in runs):
+        lines.append(f"not counted: {left_out:,} with no label, or one that no training sketch has")
+    return lines if lines[-1] else lines[:-1]
 
 
 def _plain_lines(score: Mapping[str, Any]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from pathlib import Path
 
 import torch
 from torch import Tensor, nn
@@ -18,6 +19,7 @@ class BackboneNet(nn.Module):
             whole = AutoModel.from_pretrained(name, dtype=torch.float32, use_safetensors=True, trust_remote_code=False)
         except (OSError, ValueError) as fault:
             raise ModelError(f"cannot load the backbone {name!r}: {str(fault).splitlines()[0]}") from None
+        self.name = Path(name).resolve().name if Path(name).exists() else name
         self.encoder = getattr(whole, "vision_model", whole)
         resizable = "interpolate_pos_encoding" in inspect.signature(self.encoder.forward).parameters
         self._arguments = {"interpolate_pos_encoding": True} if resizable else {}
@@ -36,6 +38,12 @@ class BackboneNet(nn.Module):
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
         features = self.features(pixels)
         return self.head(features), features
+
+
+def native_size(network: BackboneNet) -> int:
+    """Return the side, in pixels, of the pictures that the encoder was trained on."""
+    size = getattr(network.encoder.config, "image_size", None)
+    return size if isinstance(size, int) else 224
 
 
 def gentler_near_the_input(name: str) -> float:

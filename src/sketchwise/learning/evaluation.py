@@ -84,5 +84,5 @@ def _as_batches(data: Any) -> Iterator[Sketches]:
         if is_batch:
             yield from run
         else:
-            while lone := list(islice(run, BATCH)):  # noqa: B031
+            while lone := list(islice(run, BATCH)):
                 yield Sketches(lone)

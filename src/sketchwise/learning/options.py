@@ -1,6 +1,6 @@
 """What a caller may say about how to train. Each method reads the fields that apply to it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +14,11 @@ from sketchwise.core.sketches import Sketches
 from sketchwise.recognition.methods import METHODS
 
 SMALLEST_SIZE, LARGEST_SIZE = 32, 512  # pixels a side
+_OWNERS = {  # options that would change a method's nature, and so are refused where they would do nothing
+    "backbone": ("pretrained", "semantic-tree", "part-vote", "sra", "sparse-coding"),
+    "fine_tune": ("pretrained", "encoder"),
+    "combine": ("pretrained",),
+}
 
 
 class Lessons(NamedTuple):
@@ -43,8 +48,11 @@ class Options:
     lessons: Lessons | None = None
 
 
-def checked_options(method: str | None, given: Mapping[str, Any]) -> Options:
-    """Return a caller's options, or say what is wrong with them. None stands for the default."""
+def checked_options(method: str | None, given: Mapping[str, Any], comparing: Sequence[str] = ()) -> Options:
+    """Return a caller's options, or say what is wrong with them. None stands for the default.
+
+    When `comparing` several methods, an option that belongs to one of them is left out for the others.
+    """
     if method is not None and method not in METHODS:
         raise UsageError(f"there is no method {method!r}; choose from {', '.join(METHODS)}")
     names = [field.name for field in fields(Options) if field.name != "method"]
@@ -53,6 +61,11 @@ def checked_options(method: str | None, given: Mapping[str, Any]) -> Options:
     values = {
         name: Path(value) if name == "checkpoints" else value for name, value in given.items() if value is not None
     }
+    for name, owners in _OWNERS.items():
+        if values.get(name) and method not in (*owners, None):
+            if not set(owners) & set(comparing):
+                raise UsageError(f"{name.replace('_', '-')} is an option of the method {owners[0]}, not of {method}")
+            del values[name]
     options = Options(method or "compact", **values)
     for name in "epochs", "minutes", "latent":
         if name in values and not 0 < values[name] < np.inf:

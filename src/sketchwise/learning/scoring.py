@@ -1,7 +1,7 @@
 """How well a classifier names labelled sketches."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from sketchwise.core.arrays import Flags, Floats, Indexes
-from sketchwise.core.errors import InputError, UsageError
+from sketchwise.core.errors import InputError
 from sketchwise.core.sketches import Sketches
 from sketchwise.learning.calibration import calibration_error
-from sketchwise.recognition.classify import SURE_FROM, label_indexes, predict
+from sketchwise.recognition.classify import SURE_FROM, _plain, predict
 from sketchwise.recognition.model import Model
 from sketchwise.recognition.prediction import Prediction
 
@@ -104,17 +104,19 @@ class Tally:
         )
 
 
+def class_finder(labels: Sequence[str]) -> Callable[[str | None], int]:
+    """Return a function from a label to its place, or -1. As in `recognize`, case and underscores seldom matter.
+
+    >>> list(map(class_finder(["cat", "hot dog"]), ["Hot_dog", "cow", None]))
+    [1, -1, -1]
+    """
+    places = {_plain(label): at for at, label in enumerate(labels)} | {label: at for at, label in enumerate(labels)}
+    return cache(lambda label: -1 if label is None else places.get(label, places.get(_plain(label), -1)))
+
+
 def score_classes(model: Model, batches: Iterable[Sketches]) -> ClassScore:
     """Compare the model's guesses with the labels of sound sketches."""
-
-    @cache
-    def class_of(label: str | None) -> int:
-        try:
-            return -1 if label is None else int(label_indexes(model, [label])[0])
-        except UsageError:
-            return -1
-
-    tally = Tally(model.labels)
+    class_of, tally = class_finder(model.labels), Tally(model.labels)
     for batch in (part for whole in batches for part in whole.batches(BATCH)):
         classes = np.array([class_of(label) for label in batch.labels], np.int64)
         tally.passed_over.update(label for label in batch.labels if class_of(label) < 0)

@@ -1,8 +1,12 @@
 """Deciding which sketches to learn from and which to hold out."""
 
+from pathlib import PurePath
+
 import numpy as np
 
 from sketchwise.core.arrays import Flags, Indexes
+from sketchwise.core.errors import InputError
+from sketchwise.core.sketch import Info
 from sketchwise.core.sketches import Sketches
 from sketchwise.learning.options import classes_of
 
@@ -29,3 +33,48 @@ def held_out(sketches: Sketches, share: float, seed: int) -> Flags:
     wanted = np.round(sizes * min(share, MOST_HELD_OUT / len(classes)))
     wanted = np.minimum(np.maximum(wanted, (sizes >= 3) & (share > 0)), sizes - 1)
     return ranks_within(classes, np.random.default_rng(seed).permutation(len(classes))) < wanted[classes]
+
+
+def folds_of(sketches: Sketches, folds: int, group_by: str | None, seed: int) -> tuple[Indexes, str]:
+    """Return each sketch's fold, and the rule in words. Each class is spread over the folds as evenly as can be."""
+    labels, classes = classes_of(sketches)
+    if group_by:
+        groups = np.unique([_group(info, group_by) for info in sketches.infos], return_inverse=True)[1]
+        if groups.max() + 1 < folds:
+            raise InputError(f"{folds} folds need as many values of {group_by!r}, and there are {groups.max() + 1}")
+        return _dealt_in_groups(classes, groups, folds, seed), f"by {group_by}"
+    if (sizes := np.bincount(classes)).min() < 2 or len(classes) < folds:
+        raise InputError(
+            f"{labels[sizes.argmin()]!r} has only {sizes.min()} of the {len(classes)} sketches: "
+            f"{folds} folds need {folds} sketches in all, and two of each class"
+        )
+    names = [PurePath(name or "").stem for name in sketches.ids]
+    if all(name.isdecimal() and len(name) < 40 for name in names):
+        numbered = np.array([int(name) % folds for name in names])
+        counts = np.bincount(classes * folds + numbered, minlength=len(labels) * folds).reshape(-1, folds)
+        if np.ptp(counts, axis=1).max() <= 1 and counts.any(0).all():
+            return numbered, f"by id mod {folds}"
+    ranks = ranks_within(classes, np.random.default_rng(seed).permutation(len(classes)))
+    return (ranks + (np.cumsum(sizes) - sizes)[classes]) % folds, "at random within each class"
+
+
+def _group(info: Info, field: str) -> str:
+    if info.fields.get(field) is not None:
+        return str(info.fields[field])
+    if field == "source" and info.source:
+        return info.source
+    if field == "prefix" and info.id:
+        return PurePath(info.id).stem.rsplit("-", 1)[0]
+    known = ", ".join([*info.fields, "source", "prefix"])
+    raise InputError(f"{info.id or 'a sketch'} has no field {field!r} to group by; there are: {known}")
+
+
+def _dealt_in_groups(classes: Indexes, groups: Indexes, folds: int, seed: int) -> Indexes:
+    """Give each group, largest first, to the fold that has least of its classes so far."""
+    members = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
+    shuffled = [members[at] for at in np.random.default_rng(seed).permutation(len(members))]
+    counts, fold_of = np.zeros((folds, classes.max() + 1), np.int64), np.empty(len(classes), np.int64)
+    for group in sorted(shuffled, key=len, reverse=True):
+        fold_of[group] = fold = np.lexsort((counts.sum(1), counts[:, classes[group]].sum(1)))[0]
+        np.add.at(counts[fold], classes[group], 1)
+    return fold_of

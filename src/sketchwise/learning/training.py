@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable
 from dataclasses import replace
 from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -38,8 +39,8 @@ def train(
     if job == "classify":
         check_labels(examples)
     chosen = replace(chosen, method=method or suited_method(examples, chosen))
+    fitter = fitter_of(chosen.method)
     with needs_extra("train", f"the method {chosen.method}"):
-        fitter = import_module(f"sketchwise.learning.methods.{METHODS[chosen.method].fits}")
         if held is None:
             kept_back = held_out(examples, chosen.hold_out * (not METHODS[chosen.method].scores_itself), chosen.seed)
             examples, held = (examples[~kept_back] if kept_back.any() else examples), examples[kept_back]
@@ -57,6 +58,11 @@ def train(
 def suited_method(sketches: Sketches, options: Options) -> str:
     """Choose how to learn a classifier."""
     return "compact"
+
+
+def fitter_of(method: str) -> ModuleType:
+    with needs_extra("train", f"the method {method}"):
+        return import_module(f"sketchwise.learning.methods.{METHODS[method].fits}")
 
 
 def sound(sketches: Sketches) -> Sketches:

@@ -1,14 +1,18 @@
 """`sketchwise evaluate`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from sketchwise.apps import training_options as shared
-from sketchwise.apps.options import AsJson, ModelFolder
+from sketchwise.apps.options import AsJson, ModelFolder, Seed
 from sketchwise.apps.scores import score_lines
 from sketchwise.apps.terminal import print_json
+
+
+def _protocol(metavar: str, help: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, rich_help_panel="Comparing methods", show_default=False)
 
 
 def command(
@@ -19,13 +23,39 @@ def command(
         typer.Option(metavar="NAME", help="A classifier to train and compare (give several), or a segmenting method."),
     ] = None,
     params: Annotated[Path | None, typer.Option(metavar="FILE", help="Segmenting parameters written by tune.")] = None,
+    folds: Annotated[int | None, _protocol("N", "Train on all folds but one, in turn. Default: 4.")] = None,
+    fold: Annotated[list[int] | None, _protocol("N", "Run only this fold, counted from 0 (give several).")] = None,
+    test: Annotated[Path | None, _protocol("DATA", "Train on all DATA and score on these, in place of folds.")] = None,
+    per_class: Annotated[int | None, _protocol("N", "Train on only so many of each class.")] = None,
+    group_by: Annotated[
+        str | None, _protocol("FIELD", "Keep sketches that share it, such as writer, in one fold.")
+    ] = None,
+    out: Annotated[Path | None, _protocol("DIR", "Write the table, JSON and plots here.", "--out", "-o")] = None,
+    seed: Seed = 0,
     as_json: AsJson = False,
+    rotate: shared.Rotate = False,
+    mirror: shared.Mirror = False,
+    epochs: shared.Epochs = None,
+    minutes: shared.Minutes = None,
+    size: shared.Size = None,
+    device: shared.Device = None,
+    from_scratch: shared.FromScratch = False,
+    backbone: shared.Backbone = None,
+    fine_tune: shared.FineTune = False,
+    combine: shared.Combine = False,
+    latent: shared.Latent = None,
 ) -> None:
     """Score a model, or train and compare methods, on sketches labelled with classes, pieces or parts."""
     import sketchwise as sw
 
     reader = shared.Reader()
-    score = sw.evaluate(reader.batches(data), model, method=method or (), params=params)
+    protocol = shared.given(
+        folds=folds, fold=fold or None, test=test and reader.batches([test]), per_class=per_class, group_by=group_by,
+        out=out, seed=seed or None, rotate=rotate, mirror=mirror, epochs=epochs, minutes=minutes, size=size,
+        device=device, from_scratch=from_scratch, backbone=backbone, fine_tune=fine_tune, combine=combine,
+        latent=latent,
+    )  # fmt: skip
+    score = sw.evaluate(reader.batches(data), model, method=method or (), params=params, **protocol)
     if as_json:
         print_json([score.to_json()])
     else:

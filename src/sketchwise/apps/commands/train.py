@@ -46,7 +46,8 @@ def command(
 
     options = shared.given(
         seed=seed or None, hold_out=hold_out, rotate=rotate, mirror=mirror, epochs=epochs, minutes=minutes, size=size,
-        device=device, from_scratch=from_scratch, backbone=backbone, fine_tune=fine_tune, combine=combine, latent=latent,
+        device=device, from_scratch=from_scratch, backbone=backbone, fine_tune=fine_tune, combine=combine,
+        latent=latent,
     )  # fmt: skip
     checked_options(method, options)
     check_free(out, overwrite)

@@ -24,7 +24,8 @@ from sketchwise.recognition.prediction import softmax
 from sketchwise.recognition.runtime import Network
 
 FROM_SCRATCH = Schedule(epochs=30, batch=512)
-FINE_TUNING = Schedule(epochs=20, batch=128, muon_rate=0.006)
+FINE_TUNING = Schedule(epochs=25, batch=256, muon_rate=0.007)
+FINE_TUNING_SEES = 1_000_000  # sketches in all, or about; a large set needs fewer passes
 FROM_LESSONS = Schedule(epochs=5, batch=1024)
 # Lessons are varied already, and any more than a nudge would change what their teachers would have said.
 NUDGE = Augmentation(turn=2.5, stretch=0.04, shear=0.03, warp=0.006, shift=0.002, drop=0)
@@ -38,8 +39,12 @@ def fit(sketches: Sketches, valid: Sketches, options: Options) -> Model:
     schedule = FROM_SCRATCH if options.from_scratch else FINE_TUNING
     if options.lessons:
         variation, schedule = NUDGE, FROM_LESSONS
-    else:  # a small set still needs enough steps
+    elif options.from_scratch:  # a small set still needs enough steps
         schedule = replace(schedule, batch=int(np.clip(len(sketches) // 16, 16, schedule.batch)))
+    else:
+        epochs = float(np.clip(FINE_TUNING_SEES / len(sketches), 2, schedule.epochs))
+        schedule = replace(schedule, epochs=epochs, batch=int(np.clip(len(sketches) // 32, 16, schedule.batch)))
+        look = replace(look, pen=look.pen * 64 / look.size)  # as many pixels wide as the network is used to
 
     def build() -> CompactNet:
         if options.from_scratch:

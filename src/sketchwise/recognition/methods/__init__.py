@@ -19,8 +19,18 @@ class Method(NamedTuple):
 
 METHODS = {
     "compact": Method("classify", "compact", "network"),
+    "pretrained": Method("classify", "pretrained", "pretrained"),
+    "double-channel": Method("classify", "channels", "crops"),
+    "single-channel": Method("classify", "channels", "crops"),
+    "alexnet": Method("classify", "channels", "crops"),
+    "hog-svm": Method("classify", "kernel_svm", "kernel_svm"),
+    "mkl-svm": Method("classify", "kernel_svm", "kernel_svm"),
+    "sift-fisher": Method("classify", "fisher", "fisher"),
+    "fv-sp": Method("classify", "fisher", "fisher"),
     "parts": Method("parts", "parts", "parts"),
     "semantic-tree": Method("classify", "semantic_tree", "semantic_tree"),
+    "part-vote": Method("classify", "semantic_tree", "semantic_tree"),
+    "sparse-coding": Method("classify", "sra", "sra"),
     "sra": Method("classify", "sra", "sra"),
     "strokes": Method("generate", "strokes", "strokes"),
     "ngram-1d": Method("generate", "ngram", "ngram"),

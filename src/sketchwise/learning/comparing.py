@@ -1,0 +1,163 @@
+"""Training and scoring several methods on the same folds. Each finished run is kept, so a killed comparison goes on."""
+
+import hashlib
+import logging
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.metadata import PackageNotFoundError, version
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from sketchwise.core.arrays import Floats
+from sketchwise.core.errors import InputError, UsageError, needs_extra
+from sketchwise.core.files import cache_folder, staged
+from sketchwise.core.sketches import Sketches
+from sketchwise.learning.comparison import Comparison, Run, check_room
+from sketchwise.learning.energy import metered
+from sketchwise.learning.options import Options, checked_options, classes_of
+from sketchwise.learning.scoring import Tally, class_finder
+from sketchwise.learning.splitting import folds_of, ranks_within
+from sketchwise.learning.training import check_labels, fitter_of
+from sketchwise.recognition.classify import predict
+from sketchwise.recognition.methods import METHODS
+from sketchwise.recognition.model import load_model
+from sketchwise.recognition.prediction import Prediction, softmax
+
+log = logging.getLogger(__name__)
+
+
+def compare(
+    sketches: Sketches,
+    methods: Sequence[str],
+    *,
+    folds: int | None = None,
+    fold: Sequence[int] = (),
+    test: Sketches | None = None,
+    per_class: int | None = None,
+    group_by: str | None = None,
+    out: str | PathLike[str] | None = None,
+    **options: Any,
+) -> Comparison:
+    """Train each method on all folds but one and score it on that one, in turn; or on everything, scored on `test`.
+
+    `fold` runs only some of the `folds` (4 by default). `per_class` trains on so many of each class, drawn at random.
+    `group_by` keeps sketches that share a field in one fold. `out` is a folder for the table, JSON and plots.
+    """
+    chosen = [checked_options(method, options, comparing=methods) for method in dict.fromkeys(methods)]
+    _check_call(methods, folds, fold, test, per_class, group_by)
+    if out is not None:
+        check_room(Path(out))
+    check_labels(sketches)
+    for own in chosen:  # a missing library is reported before hours are spent on another method
+        fitter_of(own.method)
+    folds, seed = folds or 4, chosen[0].seed
+    if test is None:
+        fold_of, rule = folds_of(sketches, folds, group_by, seed)
+        splits = {at: (fold_of != at, fold_of == at) for at in sorted(set(fold)) or range(folds)}
+    else:
+        rule, splits = "a separate test set", {0: (np.ones(len(sketches), bool), np.zeros(len(sketches), bool))}
+
+    runs, kept = [], []
+    for own in chosen:
+        for at, (learnt, scored) in splits.items():
+            examples, held = (
+                _some_of_each(sketches[learnt], per_class, seed),
+                sketches[scored] if test is None else test,
+            )
+            store = Path(out, "runs") if out is not None else cache_folder("runs")
+            kept.append(store / f"{own.method}-{at}-{_digest(examples, held, own)}.json")
+            runs.append(_kept_or_new_run(kept[-1], at, examples, held, own))
+            log.info("%s, %s: top-1 %.1f%%", own.method, "test" if test else f"fold {at}", 100 * runs[-1].top1)
+    protocol = {"folds": None if test else folds, "split": rule, "per_class": per_class, "sketches": len(sketches)}
+    plain = {name: value for name, value in options.items() if isinstance(value, str | int | float)}
+    comparison = Comparison(tuple(runs), protocol | {"options": plain})
+    if out is not None:
+        comparison.save(out)
+    else:  # with no folder of the user's, runs are kept only for as long as the comparison is unfinished
+        for path in kept:
+            path.unlink(missing_ok=True)
+    return comparison
+
+
+def _check_call(
+    methods: Sequence[str], folds: int | None, fold: Sequence[int], test: Sketches | None, per_class: int | None,
+    group_by: str | None,
+) -> None:  # fmt: skip
+    if other := next((method for method in methods if METHODS[method].job != "classify"), None):
+        raise UsageError(f"only classifiers are compared; train {other}, and score its model")
+    if test is not None and (folds is not None or fold or group_by):
+        raise UsageError("a test set takes the place of folds: give one or the other")
+    if test is not None and not any(label is not None for label in test.labels):
+        raise InputError("the test set has no labelled sketch")
+    if folds is not None and folds < 2:
+        raise UsageError(f"folds must be at least 2, not {folds}")
+    if not all(0 <= at < (folds or 4) for at in fold):
+        raise UsageError(f"the folds are numbered from 0 to {(folds or 4) - 1}")
+    if per_class is not None and per_class < 1:
+        raise UsageError(f"per-class must be at least 1, not {per_class}")
+
+
+def _some_of_each(sketches: Sketches, per_class: int | None, seed: int) -> Sketches:
+    if per_class is None:
+        return sketches
+    order = np.random.default_rng(seed).permutation(len(sketches))
+    return sketches[ranks_within(classes_of(sketches)[1], order) < per_class]
+
+
+def _digest(examples: Sketches, held: Sketches, options: Options) -> str:
+    """Changes with anything that a run's result depends on."""
+    try:
+        release = version("sketchwise")
+    except PackageNotFoundError:
+        release = ""
+    digest = hashlib.sha256(repr((release, load_model().hash, options, examples.labels, held.labels)).encode())
+    for sketches in examples, held:
+        for column in sketches.ink.points, sketches.ink.stroke_starts, sketches.ink.sketch_starts, sketches.ordered:
+            digest.update(np.ascontiguousarray(column))
+    return digest.hexdigest()[:16]
+
+
+def _kept_or_new_run(path: Path, fold: int, examples: Sketches, held: Sketches, options: Options) -> Run:
+    if path.exists():
+        try:
+            return msgspec.json.decode(path.read_bytes(), type=Run)
+        except msgspec.DecodeError:
+            log.warning("%s is damaged, so that run is done again", path)
+    checkpoints = cache_folder("runs") / path.stem
+    run = _run(fold, examples, held, replace(options, checkpoints=checkpoints), resumed=checkpoints.exists())
+    with staged(path) as made:
+        made.write_bytes(msgspec.json.encode(run))
+    shutil.rmtree(checkpoints, ignore_errors=True)
+    return run
+
+
+def _run(fold: int, examples: Sketches, held: Sketches, options: Options, resumed: bool) -> Run:
+    """Train on every example, as the published protocol does: none is kept back for calibration."""
+    check_labels(examples)
+    fitter, (labels, _) = fitter_of(options.method), classes_of(examples)
+    classes = np.array(list(map(class_finder(labels), held.labels)), np.int64)
+    tally = Tally(labels)
+    tally.passed_over.update(label for label, own in zip(held.labels, classes, strict=True) if own < 0)
+    if (classes < 0).all():
+        tally.score()  # says why there is nothing to score
+    held, classes = held[classes >= 0], classes[classes >= 0]
+    with needs_extra("train", f"the method {options.method}"), metered() as cost:
+        made = fitter.trial(examples, options) if hasattr(fitter, "trial") else fitter.fit(examples, held[:0], options)
+    if hasattr(fitter, "trial"):
+        logits: Floats = made.logits(held)
+        prediction, facts = Prediction(softmax(logits)), made.facts
+    else:
+        prediction, facts = predict(made, held), dict(made.training)
+    tally.add(prediction, classes)
+    score, on_gpu = tally.score(), facts.get("on", "CPU") != "CPU"
+    answers = [(label, guess, count) for (label, guess), count in score.answers.items()]
+    energy = None if cost.cpu_wh is None else cost.cpu_wh + on_gpu * (cost.gpu_wh or 0)
+    return Run(
+        options.method, fold, len(examples), score.count, tally.passed_over.total(), score.top1, score.top5,
+        cost.seconds, cost.cpu_seconds, energy, cost.energy_is_estimate, resumed, facts, answers,
+    )  # fmt: skip
