@@ -1,0 +1,58 @@
+"""How much of labelled sketches' ink `explain` puts in the right part."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from sketchwise.core.arrays import Floats
+from sketchwise.core.errors import InputError
+from sketchwise.core.results import Failure, as_batch
+from sketchwise.core.sketch import Sketch
+from sketchwise.learning.part_labels import part_names, with_parts
+from sketchwise.recognition.explaining import explain
+from sketchwise.recognition.model import ModelLike, load_model
+
+BATCH = 4096  # sketches whose explanations are held at once
+
+
+@dataclass(frozen=True)
+class PartScore:
+    """Shares of 1. The model is not told the class, and a sketch that is given no part names counts as wrong."""
+
+    count: int
+    ink: float  # of a sketch's length that lies in strokes with the right name, averaged over the sketches
+    strokes: float  # of all strokes
+    named: float  # of the sketches, that were given part names
+    per_class: dict[str, dict[str, Any]]  # "count", "ink" and "strokes"
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def __repr__(self) -> str:
+        return f"PartScore(ink={self.ink:.4f}, strokes={self.strokes:.4f}, count={self.count})"
+
+
+def score_parts(sketches: Iterable[Sketch], model: ModelLike = None) -> PartScore:
+    """Score a part model, by default the shipped one. Sketches that name no `parts` are passed over."""
+    parts, given = load_model(model, "parts"), as_batch(sketches)
+    scored = given[with_parts(given)]
+    if not len(scored):
+        raise InputError('there is no sketch to score: a row needs "parts", a name for each stroke')
+    rows = []
+    for batch in scored.batches(BATCH):
+        for sketch, found in zip(batch, explain(batch, parts), strict=True):
+            named = () if isinstance(found, Failure) else found.parts
+            got = {stroke: part.label for part in named for stroke in part.strokes}
+            right = np.array([got.get(at) == name for at, name in enumerate(part_names(sketch))])
+            lengths = np.array([np.hypot(*np.diff(points, axis=0).T).sum() + 1e-9 for points in sketch.strokes])
+            rows.append((lengths[right].sum() / lengths.sum(), right.sum(), len(right), bool(named)))
+    table, labels = np.array(rows, float), np.array(scored.labels, object)
+    per_class = {label: _figures(table[labels == label]) for label in sorted(set(filter(None, scored.labels)))}
+    return PartScore(**_figures(table), named=float(table[:, 3].mean()), per_class=per_class)
+
+
+def _figures(table: Floats) -> dict[str, Any]:
+    ink, right, strokes, _ = table.sum(0).tolist()
+    return {"count": len(table), "ink": ink / len(table), "strokes": right / strokes}
