@@ -139,8 +139,8 @@ def _partless(sketches: Sketches, labels: tuple[str, ...], rng: np.random.Genera
 def _lines(bounds: Indexes) -> tuple[Indexes, Indexes]:
     """Pack sketches into lines of one length, with little padding. Return each place's stretch, and its sketch or -1.
 
-    >>> _lines(np.array([0, 1, 5, 7]))[1][:, :4]
-    array([[1, 1, 1, 1]])
+    >>> _lines(np.array([0, 1, 5, 7]))[1][:, :9]
+    array([[ 1,  1,  1,  1,  2,  2,  0, -1, -1]])
     """
     counts = np.minimum(np.diff(bounds), NAMING.most_stretches)
     width = -(-int(counts.max()) // 16) * 16
