@@ -36,6 +36,7 @@ class FillSettings:
     stray: float = 0.035  # how far colouring may miss its outline
     outlined: float = 0.6  # a fill needs no outline of its own if this share of its edge has a pen line near it
     wide: float = 0.14  # colour with no pen is one area, not many lines, from this width
+    busy: float = 0.2  # changes of colour that take up this share of a fill are its grain
     chroma: int = 30  # levels between the channels from which ink has a colour; a grey area may be hatching
     outline: float = 0.006  # the width of the line that is put round a fill
 
@@ -92,7 +93,7 @@ def _pen_lines(pixels: Pixels, areas: Pixels, side: int) -> Pixels:
     depth = cv2.subtract(beneath, tone)
     is_dark = (depth > np.maximum(scaled(beneath, SETTINGS.pen_contrast), 16)).view(np.uint8)
     darkest = quantile(tone, 0.15, is_dark & cv2.dilate(areas, square(grain)))
-    fill = quantile(beneath, 0.5, areas)
+    fill = quantile(np.minimum(beneath, tone), 0.6, areas)
     if fill - darkest < SETTINGS.pen_lead or not is_dark.any():
         return np.zeros_like(tone)
     is_pen = is_dark & (tone < darkest + 0.55 * (fill - darkest))
@@ -121,9 +122,10 @@ def _redraw(lines: Pixels, area: Pixels, pen: Pixels, pixels: Pixels, side: int)
     if not has_pen and 2 * depth_of(np.pad(area, 1)).max() < SETTINGS.wide * side:
         return  # it may be a fat marker, which the tracer tells from a solid
     inner = cv2.erode(area, grain, borderValue=0)
-    is_smooth = cv2.mean((lines >= HALF).view(np.uint8), inner)[0] > 0.97
     is_colored = quantile(cv2.subtract(strongest(pixels), weakest(pixels)), 0.5, inner) > SETTINGS.chroma
-    borders = cv2.Canny(cv2.medianBlur(pixels, 5), 80, 160) & inner if is_smooth and is_colored else np.zeros_like(area)
+    borders = cv2.Canny(cv2.medianBlur(pixels, 5), 80, 160) & inner
+    if not is_colored or cv2.mean(cv2.dilate(borders, grain), inner)[0] > SETTINGS.busy:
+        borders[:] = 0
     if has_pen or cv2.countNonZero(borders) > SETTINGS.wide * side:
         np.copyto(lines, pen * cv2.dilate(is_pen, square(3)), where=cv2.dilate(area, square(5)).view(bool))
         borders = closed(edge | cv2.dilate(borders, square(3)), 2 * SETTINGS.grain * side)

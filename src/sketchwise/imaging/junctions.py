@@ -60,9 +60,9 @@ def strokes_of(chains: Chains, depths: Floats) -> list[tuple[Track, Indexes]]:
     for _ in range(2):  # a forked spur shows as one only when its fork has gone
         for node in nodes:
             if len(node.ends) > 2:
-                _prune(node)
+                _prune(node, points)
         for node in nodes:
-            if len(node.ends) == 2:
+            if len(node.ends) == 2 and not node.is_apex:
                 _dissolve(node)
     nodes = [node for node in nodes if node.ends]
     for node in nodes:
@@ -74,7 +74,7 @@ def strokes_of(chains: Chains, depths: Floats) -> list[tuple[Track, Indexes]]:
             _contract(end)
     for node in nodes:
         if len(node.ends) == 3:
-            _sharpen(node, points)
+            _sharpen(node, list(node.ends))
     for node in nodes:
         if len(node.ends) > 1:
             _pair(node)
@@ -103,11 +103,16 @@ def _remove(end: End) -> None:
     end.other.node.ends.remove(end.other)
 
 
-def _prune(node: Node) -> None:
+def _prune(node: Node, points: Track) -> None:
     for end in sorted(node.ends, key=lambda end: end.length):
         stands_out = end.length + end.other.radius - node.radius
         if len(node.ends) > 2 and len(end.other.node.ends) == 1 and stands_out < SETTINGS.spur * node.radius + 1:
-            _remove(end)
+            if len(node.ends) == 3:  # it may be the tip of a corner
+                for each in (*node.ends, end.other):
+                    _aim(each, points)
+                _sharpen(node, [end])
+            if end in node.ends:
+                _remove(end)
 
 
 def _dissolve(node: Node) -> None:
@@ -124,8 +129,8 @@ def _dissolve(node: Node) -> None:
 
 def _aim(end: End, points: Track) -> None:
     last = len(end.run) - 1
-    if len(end.node.ends) > 2:
-        end.cut = min(round(end.radius + 0.5), last // 3)
+    is_joint = len(end.node.ends) > 2 or end.node.is_apex
+    end.cut = min(round(end.radius + 0.5), last // 3) if is_joint else 0
     end.port = points.item(end.run[end.cut])
     ahead = points.item(end.run[min(end.cut + round(2 * end.radius) + 8, last - last // 4)])
     end.heading = _unit(ahead - end.port)
@@ -176,17 +181,17 @@ def _contract(bridge: End) -> None:
     gone.ends = []
 
 
-def _sharpen(node: Node, points: Track) -> None:
+def _sharpen(node: Node, stems: list[End]) -> None:
     """Thinning turns a V into a Y. Move the junction back out to the tip."""
-    for stem in node.ends:
+    for stem in stems:
         one, two = (end for end in node.ends if end is not stem)
         if (
             len(stem.other.node.ends) == 1
             and _angle(one.heading, two.heading) < SETTINGS.apex
-            and _angle(stem.other.port - node.at, -one.heading - two.heading) < SETTINGS.crossing_bend
+            and _angle(stem.other.port - node.at, -one.heading - two.heading) < SETTINGS.bend
             and stem.length < _shared_length(one, two) + SETTINGS.tip
         ):
-            node.at, node.is_apex = points.item(stem.run[-1]), True
+            node.at, node.is_apex = stem.other.node.at, True
             _remove(stem)
             return
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sketchwise.core.arrays import Flags, Floats, Pixels
-from sketchwise.core.errors import NoInkError
+from sketchwise.core.errors import LimitError, NoInkError
 from sketchwise.imaging.masks import HALF, grown, labels_at, opened, pinholes, quantile, scaled, shrunk, square
 
 
@@ -31,6 +31,7 @@ class MarkSettings:
     margin: float = 0.04  # in a photo, a mark that keeps within this share of the edge belongs to the edge
     thing: float = 1.8  # a mark that comes in over the edge of the sheet is no ink if it is this many pens wide
     pinhole: float = 0.4  # in a photo, a hole smaller than this many squares of the pen's width is the paper's grain
+    most_line: int = 1_000_000  # pixels of line at the working size; more is a texture, and slow to trace
 
 
 SETTINGS = MarkSettings()
@@ -105,6 +106,8 @@ def without_dirt(cover: Pixels, strength: Pixels, ink: int, noise: Pixels | None
 
     # A line's width is twice its area over the length of its edge; the thinnest pen in use says what a speck is.
     edges = np.add.reduceat(_open_sides(mask, places), firsts, dtype=np.int64)
+    if edges[keep].sum() > 2 * SETTINGS.most_line:
+        raise LimitError(f"not a drawing: it has more than the limit of {SETTINGS.most_line:,} pixels of line")
     widths = 2.4 * areas / np.maximum(edges, 1)
     is_line = keep & (sizes > SETTINGS.dot * widths + 2)
     if is_line.any():

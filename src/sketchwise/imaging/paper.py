@@ -7,7 +7,20 @@ import cv2
 import numpy as np
 
 from sketchwise.core.arrays import Floats, Pixels
-from sketchwise.imaging.masks import closed, grey, grown, like, opened, quantile, rim, shrunk, square, strongest
+from sketchwise.imaging.masks import (
+    HALF,
+    closed,
+    grey,
+    grown,
+    like,
+    opened,
+    quantile,
+    rim,
+    scaled,
+    shrunk,
+    square,
+    strongest,
+)
 
 
 @dataclass(frozen=True)
@@ -16,7 +29,7 @@ class PaperSettings:
     shaded: float = 0.002  # unless this share of it has each of most faint levels
     widest_pen: float = 0.07  # as a share of the picture; what is wider is shade, or a fill
     fill_edge: float = 0.1  # a fill's edge loses at least this share of the light within 1 % of the picture
-    darkest: int = 40  # level; darker paper is not brightened any further, as that would only raise its noise
+    black: int = 16  # the level to which black is lifted, so that dividing by dark paper does not raise its noise
     dim: int = 110  # level; on paper darker than this, ink is more likely light than dark
     odds: float = 2.0  # how far the unlikely kind of mark must outweigh the likely kind, to be the ink
     white: int = 235  # level; a photo's colours are given as they would be on paper this bright
@@ -87,11 +100,9 @@ def against_lit(pixels: Pixels, outside: Pixels | None = None) -> Contrast:
         on_sheet = (shrunk(outside * 255, THUMBNAIL)[0] == 0).view(np.uint8)
         small = _spread(small, on_sheet)
     light = is_light_ink(grey(small))
-    if light:
-        small = ~small
-    paper = _paper(np.maximum(cv2.blur(small, (3, 3)), SETTINGS.darkest))
+    paper = _paper(cv2.blur(_as_dark_ink(small, light), (3, 3)))
     blur = 0.5 if max(pixels.shape) < 400 else 0.7 if max(pixels.shape) < 1200 else 1.0  # pixels
-    smooth = cv2.GaussianBlur(~pixels if light else pixels, (5, 5) if blur > 0.7 else (3, 3), blur)
+    smooth = cv2.GaussianBlur(_as_dark_ink(pixels, light), (5, 5) if blur > 0.7 else (3, 3), blur)
 
     # Closing rides on the crests of the grain, so the paper lies a little lower than it says.
     samples = cv2.resize(smooth, paper.shape[1::-1], interpolation=cv2.INTER_NEAREST)
@@ -106,12 +117,19 @@ def against_lit(pixels: Pixels, outside: Pixels | None = None) -> Contrast:
 
     brightness = strongest(paper)
     dimmest, brightest = quantile(brightness, 0.05), quantile(brightness, 0.95)
-    if not light:
+    if light:
+        pixels = scaled(pixels, SETTINGS.white / np.clip(quantile(strongest(pixels), 0.999), HALF, SETTINGS.white))
+    else:
         lighting = np.minimum(brightness, SETTINGS.white)
         lighting = grown(like(lighting, pixels), block, pixels.shape)
         pixels = cv2.divide(pixels, lighting, scale=SETTINGS.white)
     like_a_scan = dimmest >= max(SETTINGS.scanned, SETTINGS.even * brightest)
     return Contrast(channels, strongest(channels), noise, pixels, light, like_a_scan)
+
+
+def _as_dark_ink(pixels: Pixels, is_light: bool) -> Pixels:
+    gain = 1 - SETTINGS.black / 255
+    return cv2.convertScaleAbs(pixels, alpha=-gain if is_light else gain, beta=255 if is_light else SETTINGS.black)
 
 
 def without_ink(small: Pixels, widest: float = SETTINGS.widest_pen) -> Pixels:

@@ -20,8 +20,10 @@ class RuledSettings:
     fan: float = math.radians(20)  # how far perspective may turn a line from the usual direction of its kind
     fainter: float = 0.72  # ruling has at most this share of the ink's contrast
     darkest: int = 120  # and at most this contrast, of 255, on a page with nothing else
+    margin_span: float = 0.75  # the share of the page that a margin line must run across
     spot: float = 0.025  # a faint mark smaller than this share of the picture is where two ruled lines cross
     headroom: float = 1.2  # ink is what is this many times as strong as the ruling, in some channel
+    spare: float = 0.45  # and stronger still, if this share of the darkest ink leaves room for that
 
 
 SETTINGS = RuledSettings()
@@ -57,15 +59,17 @@ def find_ruling(contrast: Contrast) -> tuple[Floats, Pixels] | None:
     levels = sampled(cv2.dilate(channels, square(2 * block + 1)), spots).reshape(*along.shape[:2], -1)
     own = np.median(levels, axis=1)
     usual = np.median(own, axis=0)
-    is_alike = own.max(1) < 1.5 * usual.max() + grain
+    is_alike = (own <= usual + 0.5 * usual.max() + grain).all(1)
     ceiling = np.empty((*strength.shape, len(usual)), np.uint8)
-    ceiling[:] = np.minimum(SETTINGS.headroom * np.quantile(levels[is_alike], 0.75, axis=(0, 1)) + 2 * grain, 255)
-    _raise_for_margins(ceiling, pieces, own, contrast, block)
+    top = SETTINGS.headroom * np.quantile(levels[is_alike | ~is_alike.any()], 0.75, axis=(0, 1)) + 2 * grain
+    ceiling[:] = np.minimum(top * np.clip(SETTINGS.spare * ink / max(top.max(), 1), 1, SETTINGS.headroom**2), 255)
+    is_pale = own.max(1) < max(SETTINGS.fainter * ink, SETTINGS.darkest)
+    _raise_for_margins(ceiling, pieces[is_pale], own[is_pale], channels, block)
     ceiling = grown(ceiling, block, channels.shape)
     is_ink = _without_crossings(strongest(cv2.subtract(channels, ceiling)), usual.max())
     if not _is_printed(usual.max(), contrast.strength[is_ink.view(bool)], pieces, strength.shape):
         return None
-    return (pieces + 0.5) * block, contrast.strength * cv2.dilate(is_ink, square(3))
+    return (pieces + 0.5) * block, contrast.strength * is_ink
 
 
 def _ring_crossings(strength: Pixels, inset: float, level: float) -> int:
@@ -147,18 +151,18 @@ def _is_printed(level: float, ink: Pixels, pieces: Floats, shape: tuple[int, ...
     return runs_off and (has_ink or level < SETTINGS.darkest)
 
 
-def _raise_for_margins(ceiling: Pixels, pieces: Floats, levels: Floats, contrast: Contrast, block: int) -> None:
+def _raise_for_margins(ceiling: Pixels, pieces: Floats, levels: Floats, channels: Pixels, block: int) -> None:
     """A margin or heading line is darker than the rest, or of another colour. It runs right across the page."""
-    shape = np.array(ceiling.shape[1::-1])
-    usual = ceiling[0, 0].copy()
+    shape, usual = np.array(ceiling.shape[1::-1]), ceiling[0, 0].copy()
     for piece, level in zip(pieces, levels, strict=True):
         if (SETTINGS.headroom * level <= usual).all():
             continue
         way = (piece[1] - piece[0]) / np.linalg.norm(piece[1] - piece[0])
-        line = piece[0] + np.outer(np.linspace(-1.5, 1.5, 300) * shape.max(), way)
+        line = piece[0] + np.outer(np.linspace(-1.5, 1.5, 600) * shape.max(), way)
         line = line[((line >= 0) & (line < shape)).all(1)]
         aside = np.arange(-3 * block, 3 * block + 1)[:, None, None] * [-way[1], way[0]]
-        seen = sampled(contrast.strength, ((line + 0.5) * block - 0.5 + aside).reshape(-1, 2)).reshape(len(aside), -1)
-        if np.mean(seen.max(0) > 0.5 * level.max()) > 0.8:
+        seen = sampled(channels, ((line + 0.5) * block - 0.5 + aside).reshape(-1, 2)).reshape(len(aside), len(line), -1)
+        telling = (level - usual).argmax()
+        if np.mean(seen[..., telling].max(0) > 0.55 * level[telling]) > SETTINGS.margin_span:
             raised = np.clip(SETTINGS.headroom**2 * level + 8, usual, 255)
             cv2.line(ceiling, line[0].round().astype(int), line[-1].round().astype(int), raised.tolist(), 7)

@@ -28,7 +28,7 @@ def hollowed(mask: Pixels, depth: Floats, side: int) -> Pixels | None:
     count, labels = cv2.connectedComponents(mask)
     places = np.flatnonzero(mask.view(bool))
     marks, depths = labels.take(places), depth.take(places)
-    on_ridge = depths >= cv2.dilate(depth, square(3)).take(places) - 0.4
+    on_ridge = depths >= cv2.dilate(depth, square(3)).take(places) - 0.25
     ridge_marks, ridge_depths = marks[on_ridge], depths[on_ridge]
     ridge_depths = ridge_depths[np.lexsort((ridge_depths, ridge_marks))]
     lengths = np.bincount(ridge_marks, minlength=count)[1:]
