@@ -35,6 +35,12 @@ def held_out(sketches: Sketches, share: float, seed: int) -> Flags:
     return ranks_within(classes, np.random.default_rng(seed).permutation(len(classes))) < wanted[classes]
 
 
+def sample_of_each(classes: Indexes, most: int, seed: int) -> Flags:
+    """Choose all, or if there are more than `most`, a like share of each class, and at least two of it."""
+    wanted = np.maximum(np.bincount(classes) * most / len(classes), 2)
+    return ranks_within(classes, np.random.default_rng(seed).permutation(len(classes))) < wanted[classes]
+
+
 def folds_of(sketches: Sketches, folds: int, group_by: str | None, seed: int) -> tuple[Indexes, str]:
     """Return each sketch's fold, and the rule in words. Each class is spread over the folds as evenly as can be."""
     labels, classes = classes_of(sketches)

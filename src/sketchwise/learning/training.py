@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable
 from dataclasses import replace
 from importlib import import_module
+from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
@@ -20,6 +21,7 @@ from sketchwise.recognition.methods import METHODS
 from sketchwise.recognition.model import Model
 
 log = logging.getLogger(__name__)
+FINE_TUNE_FROM, FINE_TUNE_FROM_EACH = 3000, 20  # sketches in all, and on average in a class
 WHAT_A_LABEL_IS = 'a label is a row\'s "word", or the name of the folder that holds the file'
 
 
@@ -56,7 +58,16 @@ def train(
 
 
 def suited_method(sketches: Sketches, options: Options) -> str:
-    """Choose how to learn a classifier."""
+    """Choose how to learn a classifier: a head on the shipped network, or with enough data a fine-tune of it."""
+    if options.backbone or options.combine:
+        return "pretrained"
+    if options.fine_tune or options.from_scratch or options.lessons or options.size or options.epochs:
+        return "compact"  # only a network has these
+    if len(sketches) < max(FINE_TUNE_FROM, FINE_TUNE_FROM_EACH * len(set(sketches.labels))):
+        return "few-shot"
+    if not all(map(find_spec, ("torch", "onnx", "onnxscript"))):
+        log.warning('with so many sketches a fine-tune would do better: run pip install ".[train]" in the checkout')
+        return "few-shot"
     return "compact"
 
 

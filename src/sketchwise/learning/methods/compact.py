@@ -15,9 +15,14 @@ from sketchwise.learning.calibration import best_temperature
 from sketchwise.learning.classifying import train_classifier
 from sketchwise.learning.compact_net import WEIGHTS, CompactNet, NetShape, load_network, packed_weights
 from sketchwise.learning.exporting import to_int8, to_onnx
+from sketchwise.learning.familiarity import centres_of, class_files, sums_by_class
+from sketchwise.learning.fitting import rows_of
 from sketchwise.learning.loop import Schedule
 from sketchwise.learning.options import Options, classes_of
+from sketchwise.learning.splitting import sample_of_each
+from sketchwise.learning.tapping import with_cells
 from sketchwise.recognition.classify import CHUNK
+from sketchwise.recognition.embedding import unit_length
 from sketchwise.recognition.methods.network import NETWORK
 from sketchwise.recognition.model import Model
 from sketchwise.recognition.prediction import softmax
@@ -29,6 +34,7 @@ FINE_TUNING_SEES = 1_000_000  # sketches in all, or about; a large set needs few
 FROM_LESSONS = Schedule(epochs=5, batch=1024)
 # Lessons are varied already, and any more than a nudge would change what their teachers would have said.
 NUDGE = Augmentation(turn=2.5, stretch=0.04, shear=0.03, warp=0.006, shift=0.002, drop=0)
+CENTRES_FROM = 2000  # sketches
 INT8_MAY_COST = 0.003  # of top-1 accuracy
 
 
@@ -55,7 +61,22 @@ def fit(sketches: Sketches, valid: Sketches, options: Options) -> Model:
         return network
 
     network, facts = train_classifier(build, sketches, look, variation, schedule, options)
-    return package(network, sketches, valid, look, facts)
+    model = package(network, sketches, valid, look, facts)
+    return model if options.lessons else _with_centres(model, sketches, valid, options.seed)
+
+
+def _with_centres(model: Model, sketches: Sketches, valid: Sketches, seed: int) -> Model:
+    """Add what the model needs to tell ink that is unlike any class, and each class's typical example."""
+    describe, classes = model.predictor.vectors, classes_of(sketches)[1]
+    chosen = sample_of_each(classes, max(CENTRES_FROM, 16 * len(model.labels)), seed)
+    vectors = rows_of(describe, sketches[chosen], "finding the classes' centres")
+    means, likeness = unit_length(sums_by_class(vectors, classes[chosen], len(model.labels))), np.empty(0)
+    if len(valid):
+        likeness = rows_of(
+            lambda chunk: (describe(chunk) * means[classes_of(chunk, model.labels)[1]]).sum(1), valid, "scoring"
+        )
+    files = class_files(centres_of(means, likeness, describe), sketches[chosen], classes[chosen], vectors)
+    return replace(model, files={**model.files, **files})
 
 
 def package(
@@ -74,7 +95,7 @@ def package(
     graph, logits = (small, small_logits) if cost < INT8_MAY_COST else (exact, exact_logits)
     temperature = best_temperature(logits, classes_of(valid, labels)[1]) if valid else 1.0
     settings = {"render": asdict(look), "temperature": temperature, "shape": asdict(network.shape)}
-    files = {NETWORK: graph, WEIGHTS: packed_weights(network)}
+    files = {NETWORK: with_cells(graph), WEIGHTS: packed_weights(network)}
     return Model("compact", labels, files, settings, training=facts | {"int8": graph is small})
 
 

@@ -18,6 +18,7 @@ class Method(NamedTuple):
 
 
 METHODS = {
+    "few-shot": Method("classify", "few_shot", "few_shot", scores_itself=True),
     "compact": Method("classify", "compact", "network"),
     "pretrained": Method("classify", "pretrained", "pretrained"),
     "double-channel": Method("classify", "channels", "crops"),

@@ -1,0 +1,20 @@
+"""One linear layer on the features of a frozen compact network."""
+
+from sketchwise.core.arrays import Floats
+from sketchwise.recognition.methods.network import NetworkClassifier
+from sketchwise.recognition.model import Model
+
+HEAD = "head.npz"
+
+
+class FewShotClassifier(NetworkClassifier):
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        head = model.arrays(HEAD)
+        self._weights, self._bias = head["weights"], head["bias"]
+
+    def _scores(self, logits: Floats, vectors: Floats) -> Floats:
+        return vectors @ self._weights + self._bias
+
+
+load = FewShotClassifier
