@@ -113,6 +113,11 @@ def _channels_of(trace_format: Element) -> tuple[tuple[str, dict[str, str]], ...
 
 
 def _resolutions_of(device: Element) -> dict[str, float]:
+    # Office, known by its names, states the digitiser's resolution but always writes hundredths of a millimetre.
+    if (id_of(device) or "").startswith("inkSrc") and device.find(
+        ".//{*}channel[@name='X'][@type='integer']"
+    ) is not None:
+        return dict.fromkeys("XY", MM_PER["himetric"])
     sizes = {}
     for entry in device.iterfind(".//{*}channelProperty[@name='resolution']"):
         counts, mm = number_of(entry.get("value")), MM_PER.get(entry.get("units", "").removeprefix("1/"))

@@ -9,7 +9,7 @@ from sketchwise.core.arrays import Floats
 from sketchwise.core.errors import InputError
 
 # A value may follow the last with no space, if its sign or its prefix parts them.
-_VALUE = re.compile(r"""([!'"]?)\s*(?:(-?\s*#[0-9A-Fa-f]{1,16})|([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|(\S))""")
+_VALUE = re.compile(r""" ?([!'"]?) ?(?:(-? ?#[0-9A-Fa-f]{1,16})|([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|(\S))""")
 _ORDERS = {"!": 0, "'": 1, '"': 2}  # a value, a difference, a difference of differences
 _WORDS = {"T": 1.0, "F": 0.0}
 

@@ -24,9 +24,9 @@ def parse_json(content: bytes) -> Any:
         value = msgspec.json.decode(content)
     except RecursionError:
         raise LimitError(_TOO_DEEP) from None
-    except UnicodeDecodeError:
-        raise InputError("its text is not UTF-8: save it as UTF-8") from None
-    except msgspec.DecodeError as fault:
+    except (msgspec.DecodeError, UnicodeDecodeError) as fault:
+        if "UTF-8" in str(fault).upper():
+            raise InputError("its text is not UTF-8: save it as UTF-8") from None
         if found := re.search(rb"[\[,:]\s*-?(NaN|Infinity)\b", content):
             raise InputError(f"it holds {found[1].decode()}, which is not a number in JSON") from None
         raise InputError(f"its JSON is broken or cut short: {str(fault).removeprefix('JSON is malformed: ')}") from None
@@ -39,10 +39,10 @@ def refuse_utf16(content: bytes) -> None:
         raise InputError("its text is UTF-16: save it as UTF-8")
 
 
-def check_nesting(values: Iterable[Any]) -> None:
-    """Refuse lists and dicts that are nested past the limit."""
+def check_nesting(values: Iterable[Any], depth: int = 0) -> None:
+    """Refuse lists and dicts that are nested past the limit, given that the values lie `depth` levels in."""
     level = list(values)
-    for _ in range(MAX_NESTING + 1):
+    for _ in range(depth, MAX_NESTING + 1):
         if {list, dict}.isdisjoint(map(type, level)):
             return
         inner = (value.values() if type(value) is dict else value for value in level if type(value) in (list, dict))

@@ -5,21 +5,25 @@ Plain rows are poured into a few long lists and checked as a batch. A row that i
 """
 
 import codecs
+import io
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice, repeat
+from types import NoneType
 from typing import IO, Any
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
-from sketchwise.core.arrays import Floats, starts_of
 from sketchwise.core.errors import InputError
 from sketchwise.core.ink import Ink
 from sketchwise.core.limits import MAX_COORDINATE, MAX_POINTS, MAX_ROW_BYTES
-from sketchwise.core.sketch import Info, Sketch
+from sketchwise.core.sketch import Sketch
 from sketchwise.core.sketches import Sketches
 from sketchwise.formats.json_tree import ENCODER, check_nesting, refuse_utf16
-from sketchwise.formats.rows import STYLE_KEYS, as_name, parse_row, row_of, rows_of
+from sketchwise.formats.rows import STYLE_KEYS, as_name, infos_of, parse_row, row_of, rows_of
 from sketchwise.formats.sources import DAMAGE, Source
 
 __all__ = ["parse_row", "read", "row_of", "write"]
@@ -40,16 +44,19 @@ def read(source: Source) -> Iterator[Sketch | Sketches]:
         if number == 1:
             refuse_utf16(block)
             block = block.removeprefix(codecs.BOM_UTF8)
-        lines = block.splitlines()
-        rows = [(at, line) for at, line in enumerate(lines, number) if line and not line.isspace()]
-        if number == 1 and rows and rows[0][1].strip() in (b"[", b"{"):
+        lines = io.BytesIO(block).readlines() if b"\n" in block else block.splitlines(keepends=True)
+        numbers: Sequence[int] = range(number, number + len(lines))
+        at_start, number = number == 1, number + len(lines)
+        if any(map(bytes.isspace, lines)):
+            numbers = [at for at, line in zip(numbers, lines, strict=True) if not line.isspace()]
+            lines = [line for line in lines if not line.isspace()]
+        if at_start and lines and lines[0].strip() in (b"[", b"{"):
             raise InputError("its JSON is spread over many lines: put each row on one line, or name the file .json")
-        if number == 1 and is_last and len(rows) == 1:
-            yield sketch_of(rows[0][1], source, source.name)
+        if at_start and is_last and len(lines) == 1:
+            yield sketch_of(lines[0], source, source.name)
         else:
-            for first in range(0, len(rows), BATCH_ROWS):
-                yield _batch_of(rows[first : first + BATCH_ROWS], source)
-        number += len(lines)
+            for part in (slice(first, first + BATCH_ROWS) for first in range(0, len(lines), BATCH_ROWS)):
+                yield _batch_of(lines[part], numbers[part], source)
 
 
 def write(batches: Iterable[Sketches], file: IO[bytes]) -> None:
@@ -97,93 +104,89 @@ def _blocks(source: Source) -> Iterator[tuple[bytes | None, bool]]:
     yield bytes(held), not source.live
 
 
-def _batch_of(rows: list[tuple[int, bytes]], source: Source) -> Sketches:
-    parts: list[Sketches] = []
-    waiting = iter(rows)
-    while True:
-        run = _Run(source)
-        odd = run.pour(waiting)
-        if run.rows:
-            parts.append(run.checked() or _one_by_one(run.rows, source))
-        if odd is None:
-            return Sketches.join(parts)
-        parts.append(_one_by_one([odd], source))
-
-
-def _one_by_one(rows: list[tuple[int, bytes]], source: Source) -> Sketches:
-    return Sketches([sketch_of(line, source, source.id_of(number)) for number, line in rows])
+def _batch_of(lines: list[bytes], numbers: Sequence[int], source: Source) -> Sketches:
+    """Return the lines that have these numbers in the file, as one batch."""
+    parts, done = [], 0
+    while done < len(lines):
+        run = _Run()
+        run.pour(islice(lines, done, None))
+        batch = run.checked(numbers[done:], source) if run.rows else None
+        # What is left to `parse_row` is the row that ended the run, or else all of a run that failed its check.
+        first, last = done + len(batch or ()), done + len(run.rows) + 1
+        odd = zip(lines[first:last], numbers[first:last], strict=True)
+        parts += [batch] if batch else []
+        parts += [Sketches(sketch_of(line, source, source.id_of(at)) for line, at in odd)] if first < len(lines) else []
+        done = last
+    return Sketches.join(parts)
 
 
 class _Run:
     """Consecutive plain rows."""
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self.rows: list[tuple[int, bytes]] = []
-        self.infos: list[Info] = []
+    def __init__(self) -> None:
+        self.rows: list[dict[str, Any]] = []  # without their drawings
         self.xs: list[float] = []
         self.ys: list[float] = []
         self.times: list[float] = []
         self.stroke_starts, self.sketch_starts = [0], [0]
-        self.timed: list[int] = []  # the strokes that have times
+        self.timed: list[int] = []  # the strokes that have times, counted from 1
 
-    def pour(self, rows: Iterator[tuple[int, bytes]]) -> tuple[int, bytes] | None:
-        """Take rows up to the first that is not plain, and return that one."""
+    def pour(self, lines: Iterable[bytes]) -> None:
+        """Take rows up to the first that is not plain."""
         xs, ys, times, starts, timed = self.xs, self.ys, self.times, self.stroke_starts, self.timed
-        name, folder = self.source.name, self.source.label
-        for entry in rows:
-            number, line = entry
-            try:
+        with suppress(*_NOT_PLAIN):
+            for line in lines:
                 if len(line) > MAX_POINTS or not STYLE_KEYS.isdisjoint(row := _decode(line)):
-                    return entry
+                    return
                 for stroke in row.pop("drawing"):
                     if len(stroke) == 2:
                         x, y = stroke
                     else:
                         x, y, t = stroke
                         if len(t) != len(x):
-                            return entry
+                            return
                         times += t
-                        timed.append(len(starts) - 1)
+                        timed.append(len(starts))
                     xs += x
                     ys += y
-                    if (end := len(xs)) != len(ys) or not x:
-                        return entry
-                    starts.append(end)
-                key, word = row.pop("key_id", None), row.pop("word", None)
-                key = key if type(key) is str else as_name(key, "key_id")
-                word = word if type(word) is str else as_name(word, "word")
-            except _NOT_PLAIN:
-                return entry
-            if len(starts) - 1 == self.sketch_starts[-1]:
-                return entry
-            self.sketch_starts.append(len(starts) - 1)
-            self.infos.append(Info(key or f"{name}:{number}", word or folder, name, None, True, row))
-            self.rows.append(entry)
-        return None
+                    if len(x) != len(y):
+                        return
+                    starts.append(len(xs))
+                self.sketch_starts.append(len(starts) - 1)
+                self.rows.append(row)
 
-    def checked(self) -> Sketches | None:
+    def checked(self, numbers: Sequence[int], source: Source) -> Sketches | None:
         """Return the rows as a batch, or None if any of them holds what it should not."""
-        starts = np.array(self.stroke_starts[: self.sketch_starts[-1] + 1])  # without what an odd row left behind
+        sketch_starts = np.array(self.sketch_starts)
+        starts = np.array(self.stroke_starts[: sketch_starts[-1] + 1])  # without what an odd row left behind
         counts, points, times = np.diff(starts), np.empty((starts[-1], 2)), None
         try:
-            points[:, 0], points[:, 1] = _floats(self.xs, len(points)), _floats(self.ys, len(points))
+            points[:, 0], points[:, 1] = _array(self.xs, len(points)), _array(self.ys, len(points))
             if self.timed:
-                timed = np.repeat(np.bincount(self.timed, minlength=len(counts))[: len(counts)] > 0, counts)
+                timed = np.repeat(np.bincount(self.timed, minlength=len(starts))[1 : len(starts)] > 0, counts)
                 times = np.full(len(points), np.nan)
-                times[timed] = _floats(self.times, int(timed.sum()))
-            check_nesting(info.fields for info in self.infos if info.fields)
+                times[timed] = _array(self.times, int(timed.sum()))
+            ids, labels = self._names("key_id"), self._names("word")
+            check_nesting(chain.from_iterable(map(dict.values, self.rows)), depth=1)
         except _NOT_PLAIN:
             return None
-        if np.abs(points).max() > MAX_COORDINATE:
+        if not (counts.all() and np.diff(sketch_starts).all()) or max(points.max(), -points.min()) > MAX_COORDINATE:
             return None
-        return Sketches.trusted(Ink(points, starts_of(counts), np.array(self.sketch_starts), times), self.infos)
+        if not all(ids):
+            ids = [id or source.id_of(number) for id, number in zip(ids, numbers, strict=False)]
+        infos = infos_of(ids, [label or source.label for label in labels], source.name, self.rows)
+        return Sketches.trusted(Ink(points, starts, sketch_starts, times), infos)
+
+    def _names(self, key: str) -> list[Any]:
+        names = list(map(dict.pop, self.rows, repeat(key), repeat(None)))
+        return names if {str, NoneType}.issuperset(map(type, names)) else [as_name(name, key) for name in names]
 
 
-def _floats(numbers: list[float], count: int) -> Floats:
-    # struct is several times faster than np.array on a list, and faster still when the numbers are whole.
+def _array(numbers: list[float], count: int) -> NDArray[Any]:
+    # struct refuses text and null, which NumPy would not, and is the faster when the numbers are whole.
     del numbers[count:]
+    code = "q" if float not in map(type, numbers[::64]) else "d"
     try:
-        return np.frombuffer(struct.Struct(f"{count}q").pack(*numbers), np.int64).astype(np.float64)
+        return np.frombuffer(struct.Struct(f"{count}{code}").pack(*numbers), code)
     except struct.error:
         return np.frombuffer(struct.Struct(f"{count}d").pack(*numbers))

@@ -73,6 +73,7 @@ def _read_table(file: pq.ParquetFile, source: Source) -> Iterator[Sketches]:
         raise InputError("it was written by a later release of sketchwise: upgrade to read it")
     if not (ours := set(SCHEMA.names) <= set(names)) and "drawing" not in names:
         raise OtherContentError('its table has no column of strokes, such as "drawing"')
+    file.scan_contents()  # raises on a damaged column, where asking for the column's size would abort the process
     for group in map(file.metadata.row_group, range(file.num_row_groups)):
         values = sum(group.column(at).num_values for at in range(group.num_columns))
         check_unpacked(max(group.total_byte_size, 8 * values))

@@ -5,6 +5,7 @@ many y bytes. The file's name is the label.
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import repeat
 
 import numpy as np
@@ -16,6 +17,7 @@ from sketchwise.core.ink import Ink
 from sketchwise.core.limits import MAX_POINTS
 from sketchwise.core.sketch import Info
 from sketchwise.core.sketches import Sketches
+from sketchwise.formats.rows import infos_of
 from sketchwise.formats.sources import OtherContentError, Source
 
 HEADER = np.dtype([("key", "<u8"), ("country", "u1", 2), ("recognized", "?"), ("time", "<u4"), ("strokes", "<u2")])
@@ -30,7 +32,7 @@ def read(source: Source) -> Iterator[Sketches]:
             held += block
             headers, points, stroke_starts, sketch_starts, used, sound = _unpack(np.frombuffer(held, np.uint8))
             if len(headers):
-                yield Sketches.trusted(Ink(points, stroke_starts, sketch_starts), _infos(headers, label, source.name))
+                yield _Records(Ink(points, stroke_starts, sketch_starts), headers, label, source.name)
             held, count = held[used:], count + len(headers)
             if not sound:
                 break
@@ -42,22 +44,25 @@ def read(source: Source) -> Iterator[Sketches]:
         raise InputError(f"it is damaged or cut short at sketch {count + 1:,}")
 
 
-def _infos(header_bytes: Pixels, label: str, name: str) -> Iterator[Info]:
-    headers = header_bytes.view(HEADER).ravel()
-    countries = headers["country"].astype(np.uint32).view("U2").ravel().tolist()
-    fields = [
-        {"countrycode": country, "recognized": recognized, "timestamp": time}
-        for country, recognized, time in zip(
-            countries, headers["recognized"].tolist(), headers["time"].tolist(), strict=True
-        )
-    ]
-    shared = Info(label=label, source=name)._asdict()
-    columns = {key: repeat(value) for key, value in shared.items()} | {
-        "id": map(repr, headers["key"].tolist()),
-        "fields": fields,
-    }
-    # Calling Info itself would take as long as all the rest of the reading.
-    return map(tuple.__new__, repeat(Info), zip(*columns.values(), strict=False))
+class _Records(Sketches):
+    """Builds its `infos` when they are first asked for: they take several times as long to read as the ink."""
+
+    def __init__(self, ink: Ink, headers: Pixels, label: str, name: str) -> None:
+        self._apart, self.ink = None, ink
+        self._headers, self._label, self._name = headers.view(HEADER).ravel(), label, name
+
+    def __len__(self) -> int:
+        return len(self._headers)
+
+    @cached_property
+    def infos(self) -> tuple[Info, ...]:  # type: ignore[override]
+        countries = self._headers["country"].astype(np.uint32).view("U2").ravel().tolist()
+        keys, flags, times = (self._headers[column].tolist() for column in ("key", "recognized", "time"))
+        fields = [
+            {"countrycode": country, "recognized": recognized, "timestamp": time}
+            for country, recognized, time in zip(countries, flags, times, strict=True)
+        ]
+        return infos_of(map(repr, keys), repeat(self._label), self._name, fields)
 
 
 @njit(cache=True, nogil=True)
@@ -70,10 +75,10 @@ def _unpack(data: Pixels) -> tuple[Pixels, Points, Indexes, Indexes, int, bool]:
     sound = True
     while used + HEADER_BYTES <= len(data):
         stroke, at = sketch_starts[sketches], used + HEADER_BYTES
-        last = stroke + data[at - 2] + 256 * data[at - 1]
+        last = stroke + data[at - 2] + 256 * np.int64(data[at - 1])
         sound = last > stroke and data[used + 10] <= 1 and data[used + 8] < 128 and data[used + 9] < 128
         while sound and stroke < last and at + 2 <= len(data):
-            count, first = data[at] + 256 * data[at + 1], stroke_starts[stroke]
+            count, first = data[at] + 256 * np.int64(data[at + 1]), stroke_starts[stroke]
             sound = count > 0
             if not sound or at + 2 + 2 * count > len(data):
                 break

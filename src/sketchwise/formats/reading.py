@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from io import BytesIO
+from operator import attrgetter
 from os import PathLike
 from pathlib import Path
 
 from sketchwise.core.errors import InputError, UsageError
 from sketchwise.core.sketch import Info, Sketch
 from sketchwise.core.sketches import Sketches
-from sketchwise.formats.finding import is_collection, name_of, sources_in
+from sketchwise.formats.finding import name_of, sources_in
 from sketchwise.formats.notices import Notices
 from sketchwise.formats.sources import DAMAGE, OtherContentError, Source
 from sketchwise.formats.table import FORMATS, format_of
@@ -20,45 +22,21 @@ BATCH_BYTES = 32 << 20  # or fewer, if they take this much memory
 
 def read(*paths: AnyPath) -> Sketches:
     """Load every sketch in the files, folders and archives. Raises `InputError` at the first bad one."""
-    batches = []
-    for batch in _gathered(_read_paths(paths, strict=True)):
-        if error := next((info.error for info in batch.infos if info.error), None):
-            raise InputError(error)
+    batches, notices = [], Notices()
+    for batch in _gathered(_read_paths(paths, notices)):
+        if error := next(filter(None, map(attrgetter("error"), batch.infos)), None):
+            raise (notices.first_fault or InputError)(error)
         batches.append(batch)
     return Sketches.join(batches)
 
 
 def stream(*paths: AnyPath) -> Iterator[Sketches]:
     """Yield batches in input order, in flat memory. A bad row or file stays in its place, with an `error`."""
-    return _gathered(_read_paths(paths, strict=False))
+    return _gathered(_read_paths(paths, Notices()))
 
 
-def read_source(source: Source) -> Iterator[Sketch | Sketches]:
+def read_source(source: Source, may_be_stray: bool = False) -> Iterator[Sketch | Sketches]:
     """Yield what one file holds, or a failure. A `Sketch` gets the file's name and label if it has none of its own."""
-    return _read_guarded(source, strict=False, may_be_stray=False)
-
-
-def _read_paths(paths: Iterable[AnyPath], strict: bool) -> Iterator[Sketch | Sketches]:
-    notices = Notices()
-    for given in paths:
-        if not isinstance(given, str | PathLike) or given == "":
-            raise UsageError(f"expected a path, not {given!r:.60}: give several as separate arguments")
-        path, empty = Path(given), True
-        try:
-            for source in sources_in(path, notices):
-                for found in _read_guarded(source, strict, is_collection(path)):
-                    empty = False
-                    yield found
-        except (InputError, *DAMAGE) as fault:
-            if strict and str(fault).startswith(name_of(path)):  # named already, by the file within
-                raise
-            yield _failure(Source.of_bytes(name_of(path), b""), fault, strict)
-        else:
-            if empty:
-                yield Source.of_bytes(name_of(path), b"").failed("it holds no files that sketchwise reads")
-
-
-def _read_guarded(source: Source, strict: bool, may_be_stray: bool) -> Iterator[Sketch | Sketches]:
     try:
         row, empty = format_of(source.name) or (format_of(".ndjson") if source.live else None), True
         if not (row and row.reader):
@@ -73,19 +51,29 @@ def _read_guarded(source: Source, strict: bool, may_be_stray: bool) -> Iterator[
             raise InputError("it holds no sketches")
     except (InputError, *DAMAGE) as fault:
         if not (may_be_stray and isinstance(fault, OtherContentError)):
-            yield _failure(source, fault, strict)
+            yield source.failed(_in_words(fault))
 
 
-def _failure(source: Source, fault: Exception, strict: bool) -> Sketch:
-    """Return what stands in the file's place, or if `strict` raise it, as the same kind of `InputError`."""
+def _read_paths(paths: Iterable[AnyPath], notices: Notices) -> Iterator[Sketch | Sketches]:
+    for given in paths:
+        if not isinstance(given, str | PathLike) or given == "":
+            raise UsageError(f"expected a path, not {given!r:.60}: give several as separate arguments")
+        path, empty = Path(given), True
+        try:
+            for source in sources_in(path, notices):
+                for found in read_source(source, may_be_stray=source.label is not None):
+                    empty = False
+                    yield found
+            if empty:
+                raise InputError("it holds no files that sketchwise reads")
+        except (InputError, *DAMAGE) as fault:
+            yield Source(name_of(path), BytesIO, notices=notices).failed(_in_words(fault))
+
+
+def _in_words(fault: Exception) -> InputError:
     if isinstance(fault, InputError):
-        why = str(fault)
-    else:
-        why = getattr(fault, "strerror", None) or f"the file is damaged or cut short ({fault})"
-    failed = source.failed(why)
-    if strict:
-        raise (type(fault) if isinstance(fault, InputError) else InputError)(failed.error) from None
-    return failed
+        return fault
+    return InputError(getattr(fault, "strerror", None) or f"the file is damaged or cut short ({fault})")
 
 
 def _gathered(found: Iterable[Sketch | Sketches]) -> Iterator[Sketches]:

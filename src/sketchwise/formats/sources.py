@@ -65,6 +65,9 @@ class Source:
 
     def failed(self, why: object, id: str | None = None) -> Sketch:
         """Return what stands in place of the page or row with this id, or of the whole file."""
+        self.notices.first_fault = self.notices.first_fault or (
+            type(why) if isinstance(why, InputError) else InputError
+        )
         return Sketch.failed(id or self.name, f"{id or self.name}: {why}").replace(source=self.name)
 
     def left_out(self, what: str) -> None:

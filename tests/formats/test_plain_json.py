@@ -1,0 +1,36 @@
+import json
+
+import pytest
+from sample_files import HOUSE, error_in, file_of, opened, points_of
+
+LINE = [[0, 1], [2, 3], [4, 5], [6, 7]]
+POINTS = [{"x": x, "y": y} for x, y in LINE]
+COLUMNS = [[0, 2, 4, 6], [1, 3, 5, 7]]
+
+
+@pytest.mark.parametrize(
+    "document",
+    [LINE, POINTS, [LINE], [POINTS], [COLUMNS], {"points": LINE}, [{"points": POINTS}], {"drawing": [COLUMNS]},
+     {"strokes": [LINE]}, {"strokes": [COLUMNS]}, [{"strokes": [{"x": COLUMNS[0], "y": COLUMNS[1]}]}]],
+)  # fmt: skip
+def test_the_usual_spellings(document):
+    assert [points_of(sketch) for sketch in opened("a.json", "\ufeff" + json.dumps(document, indent=1))] == [[LINE]]
+
+
+def test_style_label_and_fields():
+    stroke = {"penColor": "red", "width": 3, "points": [{"x": 1, "y": 2, "time": 9, "pressure": 0.5}]}
+    good, bad = opened("a.json", json.dumps([{"label": "dot", "by": "me", "strokes": [stroke]}, {"strokes": [5]}]))
+    assert (good.label, good.fields, good.colors, good.widths) == ("dot", {"by": "me"}, ("#ff0000",), (3,))
+    assert (good.times[0].tolist(), good.pressures[0].tolist()) == ([9], [0.5])
+    assert bad.error.startswith("a.json:2: stroke 0")
+
+
+def test_what_could_be_read_two_ways_is_not_guessed():
+    assert "could be points or [xs, ys]" in error_in("a.json", "[[[0, 1], [2, 3]]]")
+    assert points_of(*opened("a.json", '{"strokes": [[[0, 1], [2, 3]]]}')) == [[[0, 1], [2, 3]]]
+
+
+@pytest.mark.parametrize("name", ["excalidraw", "tldraw", "ndjson"])
+def test_other_formats_under_this_suffix(name):
+    content = file_of(name, HOUSE) * (2 if name == "ndjson" else 1)
+    assert {len(sketch.strokes) for sketch in opened("a.json", content)} == {2}
