@@ -1,0 +1,56 @@
+"""`sketchwise search`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sketchwise.apps.options import AsJson, ModelFolder
+from sketchwise.apps.terminal import print_results, printable
+from sketchwise.core.errors import UsageError
+from sketchwise.core.results import Failure
+
+if TYPE_CHECKING:
+    from sketchwise.recognition.searching import Matches
+
+
+def command(
+    queries: Annotated[list[Path], typer.Argument(metavar="QUERY...", help="Sketches, or photos of sketches.")],
+    data: Annotated[list[Path], typer.Option("--in", metavar="DATA", help="The collection. May be given again.")],
+    top: Annotated[int, typer.Option(min=1, help="How many matches to give.")] = 10,
+    model: ModelFolder = None,
+    sheet: Annotated[
+        Path | None, typer.Option(metavar="OUT.png", help="Also draw the matches, a row for each query.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find the sketches that look most like the query. The collection's embeddings are cached."""
+    import sketchwise as sw
+    from sketchwise.recognition.indexing import index_of_files
+    from sketchwise.recognition.searching import matched_sketches
+
+    if Path("-") in data and (sheet or Path("-") in queries):
+        raise UsageError("standard input can be read only once: give the collection as a file")
+    recogniser = sw.load_model(model, "classify")
+    index = index_of_files(data, recogniser)
+    batches: Iterable[list[Matches | Failure]]
+    batches = (sw.search(batch, index, top=top, model=recogniser) for batch in sw.stream(*queries))
+    if sheet:
+        from sketchwise.collection.sheets import write_sheet
+
+        batches = list(batches)
+        if found := [result for batch in batches for result in batch if not isinstance(result, Failure)]:
+            matched = matched_sketches(found, data)
+            write_sheet([matched], len(matched), sheet, len(found[0].matches), [*queries, *data])
+    print_results(batches, as_json, _show)
+    if index.errors:
+        raise typer.Exit(1)
+
+
+def _show(result: "Matches") -> None:
+    labels = [printable(match.label or "") for match in result.matches]
+    width = max(map(len, labels))
+    print(f"{printable(result.id)}:")
+    for label, match in zip(labels, result.matches, strict=True):
+        print(f"  {match.similarity:.3f}  {label:<{width}}  {printable(match.id)}")
