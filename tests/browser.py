@@ -1,0 +1,28 @@
+"""A real browser for tests: import both `browser_page` and `chromium`."""
+
+import shutil
+
+import pytest
+
+PROGRAMS = ("chromium", "chromium-browser", "google-chrome")
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
+    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
+    if program is None:
+        pytest.skip(f"none of {', '.join(PROGRAMS)} is on the PATH")
+    with playwright.sync_playwright() as driver, driver.chromium.launch(executable_path=program) as browser:
+        yield browser
+
+
+@pytest.fixture
+def browser_page(chromium):
+    """A Playwright page. An error in its scripts fails the test."""
+    errors = []
+    with chromium.new_context(viewport={"width": 1280, "height": 800}) as context:
+        page = context.new_page()
+        page.on("pageerror", errors.append)
+        yield page
+    assert not errors
