@@ -2,11 +2,17 @@
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from numpy.random import Generator
 from tidy_outlines import shaken
 
-from sketchwise.geometry.tidy.plane import Spots
+from sketchwise.core.sketch import Info, Sketch
+from sketchwise.core.sparse import SparseRaster
+from sketchwise.geometry.tidy.plane import Spots, as_points
+from sketchwise.imaging.tracing import trace
+
+TIP = complex(130, 60)  # in the pixels of a traced arrow
 
 
 class DrawnArrow(NamedTuple):
@@ -28,9 +34,9 @@ def rounded(spots: Spots, rng: Generator) -> Spots:
 
 
 def arrow(rng: Generator) -> DrawnArrow:
-    size = float(np.exp(rng.uniform(np.log(0.035), np.log(1.05))) if rng.random() < 0.7 else rng.uniform(0.2, 0.7))
+    size = float(np.exp(rng.uniform(np.log(0.018), np.log(1.05))) if rng.random() < 0.7 else rng.uniform(0.2, 0.7))
     sloppiness = rng.uniform(0.2, 1.3)
-    spread, twist = rng.uniform(0.3, 0.95), rng.normal(0, 0.17 * sloppiness)
+    spread, twist = rng.uniform(0.25, 1.0), rng.normal(0, 0.17 * sloppiness)
     left, right = (-size * np.exp(rng.normal(0, 0.2 * sloppiness) + 1j * (twist + side * spread)) for side in (1, -1))
     if rng.random() < 0.5:
         left, right = right, left
@@ -39,10 +45,10 @@ def arrow(rng: Generator) -> DrawnArrow:
     def near(spot: complex, amount: float = 0.07) -> complex:
         return spot + size * amount * sloppiness * complex(*rng.normal(size=2))
 
-    stop = near(-size * rng.choice([0, 0, 0.15, 0.3, 0.6, 0.9]) * np.cos(spread), 0.11)
+    stop = near(-size * rng.choice([0, 0, 0.15, 0.3, 0.6, 0.9, 1.2]) * np.cos(spread), 0.13)
     style = rng.choice(
         ["vee", "barbs", "closed", "based", "loop", "filled", "half", "own", "own barb", "own closed", "own half", "traced"],
-        p=[0.23, 0.08, 0.09, 0.08, 0.07, 0.03, 0.02, 0.19, 0.04, 0.04, 0.03, 0.1],
+        p=[0.2, 0.06, 0.09, 0.08, 0.12, 0.03, 0.02, 0.2, 0.04, 0.04, 0.03, 0.09],
     )
     if style.startswith("own") or style in ("half", "traced"):
         stop = near(0, 0.04)
@@ -60,8 +66,9 @@ def arrow(rng: Generator) -> DrawnArrow:
         head = [rounded(along(*knots, near(knots[0], 0.15), *fill, count=40 + 10 * len(fill)), rng)]
     elif style == "loop":
         turns = np.linspace(0, rng.uniform(5.7, 7.5), 30) + rng.uniform(0, 7)
-        head = [size / 2 * (np.cos(turns) - 1 + 1j * rng.uniform(0.6, 1.3) * np.sin(turns + rng.normal(0, 0.3)))]
-        stop = near(-size * rng.uniform(0.05, 0.6), 0.1)
+        head = [size / 2 * (np.cos(turns) - 1 + 1j * rng.uniform(0.6, 1.6) * np.sin(turns + rng.normal(0, 0.35)))]
+        head = [np.r_[near(head[0][0], 0.25), head[0]] if rng.random() < 0.4 else head[0]]
+        stop = near(-size * rng.uniform(0.05, 0.9), 0.14)
     elif style == "half":
         head = [along(near(0), left)]
     elif style == "traced":  # tracing cuts an arrow at each junction
@@ -87,7 +94,9 @@ def arrow(rng: Generator) -> DrawnArrow:
     else:
         turns = np.linspace(0, rng.normal(0, 1.6 if bend == "curved" else 0.15), 60)
         shaft = stop - np.r_[0, np.cumsum(np.exp(1j * turns))][::-1] / 60 * max(1 + stop.real, 0.6)
-    shaft = shaft + np.r_[np.cumsum(rng.normal(0, 0.0015 * sloppiness, len(shaft) - 1))[::-1], 0] * 1j
+    shaft = shaft + np.r_[np.cumsum(rng.normal(0, min(0.002, 0.02 * size) * sloppiness, len(shaft) - 1))[::-1], 0] * 1j
+    if not len(own) and rng.random() < 0.25:  # the pen hooks as it lifts
+        shaft = np.r_[shaft, near(stop, 0.1)]
     if len(own):
         own = shaken(own, rng, sloppiness)
         own += stop - own[0]
@@ -110,3 +119,15 @@ def clutter(drawn: DrawnArrow, marks: list[list[Spots]], rng: Generator) -> list
         way = rng.uniform(0.1, 0.5) * 1j * np.exp(1j * rng.normal(0, 0.15))
         strokes.append(drawn.shaft[0] + along(way * (rng.random() < 0.5), -way))
     return strokes
+
+
+def traced(drawn: DrawnArrow, rng: Generator) -> tuple[Sketch, float]:
+    """Return an arrow as a photo gives it, often filled in, and the x of the side that it points at and may touch."""
+    canvas, scale = np.zeros((120, 170), np.uint8), rng.uniform(11, 40) / drawn.size
+    strokes = [(as_points(TIP + stroke * scale) * 16).astype(np.int32) for stroke in (drawn.shaft, *drawn.head)]
+    side = TIP.real + rng.choice([rng.uniform(-3, 3), 30])
+    strokes.append(np.array([[side * 16, 0], [side * 16, 120 * 16]], np.int32))
+    cv2.polylines(canvas, strokes, False, 255, int(rng.integers(2, 5)), cv2.LINE_AA, 4)
+    if drawn.head and rng.random() < 0.4:
+        cv2.fillConvexPoly(canvas, cv2.convexHull(np.concatenate(strokes[1:-1])), 255, cv2.LINE_AA, 4)
+    return Sketch.trusted(trace(SparseRaster.of(canvas), None, 1.0), Info(ordered=False)), side

@@ -14,7 +14,7 @@ def figure(kind: str, rng: Generator) -> list[Spots]:
         return drawn(*outline(kind, rng), rng)
     choice = rng.random()
     if choice < 0.55:
-        return drawn(*odd_outline(rng), rng, care=0.6)
+        return drawn(*odd_outline(rng), rng, care=0.5)
     spots, corners = outline(rng.choice(["ellipse", "triangle", "rectangle", "rectangle", "parallelogram", "diamond"]), rng)
     if choice < 0.75:  # a side, or a good part of the way round, is missing
         first = rng.choice(corners) if len(corners) and rng.random() < 0.7 else rng.integers(len(spots))
@@ -46,6 +46,7 @@ def outline(kind: str, rng: Generator) -> tuple[Spots, np.ndarray]:
     if kind == "ellipse":
         turns = np.linspace(0, 2 * np.pi, 160, endpoint=False)
         lumps = sum(rng.normal(0, 0.06 / k) * np.cos(k * turns + rng.uniform(0, 7)) for k in (2, 3, 4, 5))
+        lumps -= rng.uniform(0, 0.05) * np.cos(4 * turns) * (aspect > 1.5)  # a long loop is drawn a little boxy
         spots = stretched(np.exp(1j * turns) * (1 + lumps), min(aspect, 8) ** rng.choice([0.3, 1]))
         return spots * np.exp(1j * tilt * rng.choice([1, 9])), np.array([], int)
     if kind == "triangle":
@@ -53,6 +54,11 @@ def outline(kind: str, rng: Generator) -> tuple[Spots, np.ndarray]:
         tilt += rng.choice([0, np.pi, rng.uniform(0, 7)])
     elif kind in ("rectangle", "rounded-rectangle"):
         corners = stretched(SQUARE, aspect)
+        if kind == "rounded-rectangle" and rng.random() < 0.35:  # two lines, closed by brackets
+            sweeps = np.outer(rng.uniform(0.85, 1.4) * rng.uniform(0.85, 1.15, 2), np.linspace(-1, 1, 12))
+            caps = (np.exp(1j * sweeps) - np.cos(sweeps[:, :1])) / np.sin(sweeps[:, -1:]) + rng.uniform(0.8, 3)
+            spots, knots = through(np.r_[caps[0], -caps[1]] * np.exp(1j * tilt))
+            return spots, knots[[0, 11, 12, 23]]
         if kind == "rounded-rectangle":
             radii = np.full(4, 1.0 if aspect > 1.7 and rng.random() < 0.5 else rng.uniform(0.3, min(0.45 * aspect + 0.15, 1)))
             radii *= rng.uniform(0.85, 1.15, 4)
@@ -161,8 +167,12 @@ def drawn(spots: Spots, corners: np.ndarray, rng: Generator, care: float = 1.0) 
     strokes = []
     for first, last in zip(cuts, np.r_[cuts[1:], cuts[0] + count], strict=True):
         if len(cuts) == 1:  # the pen stops short, or goes on round
-            last += round(rng.normal(0, 7) * sloppiness) + (rng.random() < 0.1) * rng.integers(45)
+            last += round(rng.normal(0, 7) * sloppiness) + (rng.random() < (0.1 if len(corners) else 0.3)) * rng.integers(55)
         stroke = spots[np.arange(first, last + 1) % count]
+        if not len(corners) and rng.random() < 0.35:  # a quick loop starts inside itself, and ends outside
+            steps = np.arange(len(stroke))
+            stroke = stroke * (1 - rng.uniform(0, 0.4) * sloppiness * np.exp(-steps / rng.uniform(4, 25)))
+            stroke = stroke * (1 + rng.normal(0.05, 0.12) * sloppiness * np.exp(-steps[::-1] / rng.uniform(4, 25)))
         for _ in range(2):
             extra = round(rng.normal(0, 2.6) * sloppiness * slim)
             if extra > 0:
@@ -170,6 +180,8 @@ def drawn(spots: Spots, corners: np.ndarray, rng: Generator, care: float = 1.0) 
             elif len(stroke) > 4 - 2 * extra:
                 stroke = stroke[: len(stroke) + extra]
             stroke = stroke[::-1]
+        if len(cuts) == 1 and not len(corners) and rng.random() < 0.15:  # the pen lands inside, and runs out
+            stroke = np.r_[np.linspace(stroke[0] * (1 - 0.45 * care * rng.random()), stroke[0], 6), stroke]
         strokes.append(shaken(stroke, rng, sloppiness * slim))
     if rng.random() < 0.08:  # gone over again
         strokes.append(shaken(np.roll(spots, rng.integers(count))[: rng.integers(10, 60)], rng, sloppiness * slim))

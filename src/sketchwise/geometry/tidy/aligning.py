@@ -15,8 +15,8 @@ from sketchwise.geometry.tidy.sheet import diagonals
 
 @dataclass(frozen=True)
 class AligningSettings:
-    centre: float = 0.04  # the most that a figure moves to line up, as a share of its size
-    edge: float = 0.025  # and the most that a side of a box does
+    centre: float = 0.028  # the most that a figure moves to line up, as a share of its size
+    edge: float = 0.02  # and the most that a side of a box does
     slim: float = 0.15  # neither is more than this share of its extent that way
     reach: float = 8.0  # how far off a neighbour may be, in sizes
 

@@ -17,6 +17,9 @@ from sketchwise.geometry.tidy.strands import Strands
 @dataclass(frozen=True)
 class CuttingSettings:
     touch: float = 1.0  # an end this near a stroke makes a junction there, in pen widths
+    corner: float = 0.6  # radians: a long stroke is also cut where it turns this much, as where a line leaves a diamond
+    arm: float = 6.0  # over which that turn is measured, in pen widths
+    long: float = 45.0  # the least size of such a stroke, in pen widths; smaller ones may be letters
     shortest: float = 1.5  # part that is cut off, in pen widths
 
 
@@ -96,7 +99,8 @@ def _at_junctions(spots: Spots, starts: Indexes, pen_width: float) -> list[Span]
     slant = (steps[one] * steps[other].conj()).imag
     slant[(slant == 0) | (abs(segments[one] - segments[other]) < 2)] = np.nan
     here, there = (((heads[other] - heads[one]) * step.conj()).imag / slant for step in (steps[other], steps[one]))
-    places = np.sort(np.r_[places, (segments[one] + here)[(here >= 0) & (here <= 1) & (there >= 0) & (there <= 1)]])
+    crossings = (segments[one] + here)[(here >= 0) & (here <= 1) & (there >= 0) & (there <= 1)]
+    places = np.sort(np.r_[places, crossings, _corners(spots, starts, along, pen_width)])
 
     cuts: list[list[float]] = [[0.0] for _ in starts[1:]]
     latest, shortest = -np.inf, SETTINGS.shortest * pen_width
@@ -110,3 +114,15 @@ def _at_junctions(spots: Spots, starts: Indexes, pen_width: float) -> list[Span]
         for stroke, (own, count) in enumerate(zip(cuts, np.diff(starts).tolist(), strict=True))
         for first, last in zip(own, [*own[1:], count - 1], strict=True)
     ]
+
+
+def _corners(spots: Spots, starts: Indexes, along: Floats, pen_width: float) -> Indexes:
+    """Return the points at which a long stroke turns sharply, with a straight run on either side."""
+    counts, arm = np.diff(starts), SETTINGS.arm * pen_width
+    first, last = np.repeat(along[starts[:-1]], counts), np.repeat(along[starts[1:] - 1], counts)
+    far_behind, behind, ahead, far_ahead = (np.interp(along + steps * arm, along, spots) for steps in (-2, -1, 1, 2))
+    steps = np.diff([far_behind, behind, spots, ahead, far_ahead], axis=0)
+    before, turn, after = abs(np.angle(steps[1:] * steps[:-1].conj()))
+    is_long = np.repeat(Strands.of(spots, starts).sizes > SETTINGS.long * pen_width, counts)
+    turn *= is_long & (along - 2 * arm > first) & (along + 2 * arm < last) & (before + after < 0.7 * turn)
+    return np.flatnonzero((turn > SETTINGS.corner) & (turn >= np.roll(turn, 1)) & (turn > np.roll(turn, -1)))

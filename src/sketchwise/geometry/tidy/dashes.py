@@ -6,6 +6,7 @@ import numpy as np
 
 from sketchwise.geometry.tidy.chains import Chain, follow, mutual
 from sketchwise.geometry.tidy.index import boxes_at, nearest
+from sketchwise.geometry.tidy.plane import Spots
 from sketchwise.geometry.tidy.sheet import Sheet
 
 
@@ -18,6 +19,7 @@ class DashSettings:
     aim: float = 0.6  # radians between a dash and the way to the next, where the line runs straight on
     corner: float = 2.3  # radians that the line may turn between two dashes
     straight: float = 0.55  # the least share of the gaps at which it runs straight on
+    crowded: float = 0.55  # the share of the gaps that may have other ink by them
     fewest: int = 4
 
 
@@ -49,9 +51,17 @@ def dashed_chains(sheet: Sheet) -> list[Chain]:
 
     chains = []
     for chain in follow(partners, np.flatnonzero(straight.reshape(-1, 2).any(1))):
-        if len(chain.entries) >= SETTINGS.fewest:
-            entered = np.array(chain.entries[1:])
-            spaces = abs(strands.ends[entered] - strands.ends[partners[entered]])[straight[entered]]
-            if len(spaces) >= max(SETTINGS.straight * len(entered), SETTINGS.fewest - 1) and spaces.std() < 0.6 * spaces.mean():
+        entered = [end for end in chain.entries[1:] if straight[end]]
+        if len(entered) >= max(SETTINGS.straight * (len(chain.entries) - 1), SETTINGS.fewest - 1):
+            spaces = np.array([strands.ends[entered], strands.ends[partners[entered]]])
+            if _are_even_and_empty(sheet, chain, spaces):
                 chains.append(chain)
     return chains
+
+
+def _are_even_and_empty(sheet: Sheet, chain: Chain, spaces: Spots) -> bool:
+    """Arrows in a column, and the bars of letters in a word, line up too; but there is other ink between them."""
+    widths, others = abs(spaces[0] - spaces[1]), np.ones(len(sheet), bool)
+    others[chain.members] = False
+    near = sheet.closest(np.r_[spaces[0], spaces.mean(0), spaces[1]], np.tile(0.4 * widths, 3), others)[0]
+    return bool(widths.std() < 0.6 * widths.mean() and (near.reshape(3, -1) >= 0).any(0).mean() < SETTINGS.crowded)

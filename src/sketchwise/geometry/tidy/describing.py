@@ -71,7 +71,7 @@ def _describe(
         for at in range(corners + 1):
             hull[at] = _stretch((hull[at] - middle) * axis.conjugate(), 1 / long, 1 / short)
         measures[0], measures[1] = math.log(long / short), length / perimeter
-        _measure_roundness(round_cloud[:CLOUD], round_tangents, hull, corners, counts, measures[2:17])
+        _measure_roundness(round_cloud[:CLOUD], round_tangents, hull, work[4, :corners], counts, measures[2:17])
         if measures[2] > DEEPEST or measures[4] > WIDEST_GAP:
             continue
         found.plausible[group] = True
@@ -131,17 +131,19 @@ def _spread(hull: Spots, corners: int) -> tuple[complex, complex, float, float]:
 
 
 @helper
-def _measure_roundness(cloud: Spots, tangents: Spots, hull: Spots, corners: int, sectors: Floats, out: Floats) -> None:
+def _measure_roundness(cloud: Spots, tangents: Spots, hull: Spots, sides: Spots, sectors: Floats, out: Floats) -> None:
     """Measure depth inside the hull, gaps, departure from a circle, and the harmonics of the tangents."""
     for sector in range(CLOUD):
         sectors[sector] = 0
-    mean = 0.0
+    mean, corners = 0.0, len(sides)
+    for corner in range(corners):
+        sides[corner] = unit(hull[corner + 1] - hull[corner])
     for spot in cloud:
         mean += norm(spot) / CLOUD
     for at in range(CLOUD):
         depth = math.inf
         for corner in range(corners):
-            depth = min(depth, cross(unit(hull[corner + 1] - hull[corner]), cloud[at] - hull[corner]))
+            depth = min(depth, cross(sides[corner], cloud[at] - hull[corner]))
         off = abs(norm(cloud[at]) - mean)
         out[0] += depth / CLOUD
         out[1] = max(out[1], depth)
@@ -241,7 +243,7 @@ def _fit_rounded(cloud: Spots, tangents: Spots, middle: complex, fit: Spots, out
     for spot in cloud:
         local = (spot - middle) * back
         half = complex(max(half.real, abs(local.real)), max(half.imag, abs(local.imag)))
-    for _ in range(4):  # move each side to its ink, then try each radius
+    for turn in range(4):  # move each side to its ink, and every other turn try each radius
         shift, growth, weight = 0j, 0j, complex(1e-9, 1e-9)
         for spot in cloud:
             off, normal = _off_rounded((spot - middle) * back, half, radius or 0.5 * min(half.real, half.imag))
@@ -251,7 +253,7 @@ def _fit_rounded(cloud: Spots, tangents: Spots, middle: complex, fit: Spots, out
         middle += _stretch(shift, 1 / weight.real, 1 / weight.imag) * axis
         half += _stretch(growth, 1 / weight.real, 1 / weight.imag)
         short, least = max(min(half.real, half.imag), TINY), math.inf
-        for tenths in range(1, 11):
+        for tenths in range(1, 11 if turn % 2 else 0):
             misfit = 0.0
             for spot in cloud:
                 misfit += abs(_off_rounded((spot - middle) * back, half, short * tenths / 10)[0])

@@ -46,14 +46,19 @@ def find_figures(sheet: Sheet, least: float) -> list[Figure]:
     }
     layout = Layout.of(sheet, list(closed))
     empty = [figure for figure, holds in zip(closed, layout.holds, strict=True) if not holds]
-    arrows = find_arrows(sheet, layout, free, _writing(sheet, layout, free, empty).in_word, least)
+    arrows = find_arrows(sheet, layout, free, _writing(sheet, layout, free, empty), least)
+    outlined = list(closed)
+    anchors = {outlined[at] for arrow in arrows for at in arrow.anchors}
     in_arrows = _marked(sheet, [arrow.figure for arrow in arrows])
     for figure in [figure for figure in empty if in_arrows[figure.members].any()]:  # it was a head
         free[figure.members] = ~in_arrows[figure.members]
         empty.remove(figure)
         del closed[figure]
 
-    doubtful = empty + [arrow.figure for arrow in arrows if arrow.anchors < 2]
+    # Brackets round a letter make an outline too, but only within a line of writing.
+    inner = [f for f in closed if f not in empty and len(f.members) > 1 and layout.around[f.members[0]] >= 0]
+    doubtful = [figure for figure in empty + inner if figure not in anchors or layout.around[figure.members[0]] >= 0]
+    doubtful += [arrow.figure for arrow in arrows if not arrow.anchors]
     writing = _writing(sheet, layout, free, doubtful)
     _doubt(sheet, [*closed, *(arrow.figure for arrow in arrows)], doubtful, writing)
 
@@ -64,7 +69,9 @@ def find_figures(sheet: Sheet, least: float) -> list[Figure]:
             inks[figure] = ink_of(sheet.strands, chains[outline.members])
         elif figure.confidence >= least:
             outlines.shape_up(figure, outline)
-            figures.append(figure)
+            if figure.kind == "ellipse" and figure in doubtful and 2 * figure.oval.long < 1.5 * writing.letter:
+                figure.confidence *= SETTINGS.small  # a hole is drawn round, and a zero is not
+            figures += [figure] * (figure.confidence >= least)
     free = ~_marked(sheet, [*figures, *inks]) & (sheet.strands.sizes > 0)
     _absorb(sheet, [*figures, *inks], free, writing)
     inks |= _remaining(sheet, free, writing, least)
@@ -111,7 +118,8 @@ def _absorb(sheet: Sheet, figures: list[Figure], free: Flags, writing: Writing) 
     near, gaps = sheet.closest(spots.ravel(), np.full(spots.size, max(slack.max(), 0)), owner >= 0)
     owners, gaps = np.where(near < 0, -1, owner[near]).reshape(spots.shape), gaps.reshape(spots.shape)
     middle = owners[:, spots.shape[1] // 2]
-    over = (gaps <= slack[middle, None]).all(1) & (sheet.pens[near.reshape(spots.shape)] == sheet.pens[strands, None]).all(1)
+    allowed = np.minimum(slack[middle], 0.5 * sheet.strands.sizes[strands] + 0.2 * slack[middle] + sheet.pen_width)
+    over = (gaps <= allowed[:, None]).all(1) & (sheet.pens[near.reshape(spots.shape)] == sheet.pens[strands, None]).all(1)
     for strand, at in zip(strands[over].tolist(), middle[over].tolist(), strict=True):
         figures[at].members.append(strand)
         free[strand] = False

@@ -11,7 +11,7 @@ import numpy as np
 
 from sketchwise.core.arrays import Flags, Floats, Indexes
 from sketchwise.geometry.tidy.index import boxes_at, nearest
-from sketchwise.geometry.tidy.plane import TINY, Spots, dot, helper, kernel, norm, off_segment, unit
+from sketchwise.geometry.tidy.plane import TINY, Spots, as_points, dot, helper, kernel, norm, off_segment, unit
 from sketchwise.geometry.tidy.sheet import Sheet
 from sketchwise.geometry.tidy.strands import Strands, spot_from
 
@@ -37,12 +37,18 @@ class Heads(NamedTuple):
         return Heads(*(column[rows] for column in self))
 
 
-def head_candidates(sheet: Sheet, ends: Indexes, shafts: Floats, usable: Flags) -> Heads:
-    """`shafts` is the length behind each end, and `usable` says which strands may be in a head."""
+def head_candidates(sheet: Sheet, ends: Indexes, shafts: Floats, usable: Flags, wary: Flags) -> Heads:
+    """`shafts` is the length behind each end, and `usable` says which strands may be in a head.
+
+    Those that seem to be letters, and are `wary`, have to be right at the end.
+    """
     strands, among, count = sheet.strands, np.flatnonzero(usable), len(ends) * KEPT
     reach = 0.4 * np.minimum(shafts, 3 * strands.sizes[ends // 2])
     near = np.append(among, -1)[nearest(boxes_at(strands.ends[ends]), reach, strands.boxes[among], NEIGHBOURS)]
     unfit = (near == ends[:, None] // 2) | (strands.sizes[near] > 1.8 * shafts[:, None])
+    spots, boxes = as_points(strands.ends[ends])[:, None], strands.boxes[near]
+    gaps = np.maximum(boxes[..., :2] - spots, spots - boxes[..., 2:]).max(2)
+    unfit |= gaps > np.where(wary[near], 0.4, 4) * strands.sizes[near] + 2 * sheet.pen_width
     near[unfit | (sheet.pens[near] != sheet.pens[ends // 2, None])] = -1
     heads = Heads(
         np.repeat(ends, KEPT), np.empty((count, NEIGHBOURS), np.int64), np.empty(count), np.empty((count, 4), complex),
@@ -89,7 +95,7 @@ def _search(
                     if faults < ROUGHEST:
                         gap = _loosest(cloud[:count], OWN if cut else 0, samples.shape[1])
                     measures[19] = gap
-                    heads.faults[row] = faults = faults + (gap / 0.3) ** 2 - 0.7 * size
+                    heads.faults[row] = faults = faults + (gap / 0.3) ** 2 - 0.4 * size
                     heads.cuts[row] = cut
                     # Of sets that score alike, grow the one nearest the end.
                     if faults + 0.5 * trial < least:
@@ -104,9 +110,9 @@ def _sharp_turns(strands: Strands, end: int, cuts: Floats) -> int:
     """List the distances from an end at which a head in the same stroke might begin: zero, and each sharp turn."""
     length, size = strands.lengths[end // 2], strands.sizes[end // 2]
     cuts[0], count, sharpest, where = 0.0, 1, 0.0, 0.0
-    distance = 0.02 * size
+    distance = 0.012 * size
     while distance < 0.8 * length and count < len(cuts):
-        arm = min(0.01 * size + 0.1 * distance, 0.06 * size)
+        arm = min(0.006 * size + 0.12 * distance, 0.06 * size)
         here = spot_from(strands, end, distance)
         before, after = spot_from(strands, end, distance - arm), spot_from(strands, end, distance + arm)
         turn = 1 + dot(unit(before - here), unit(after - here))
@@ -158,7 +164,7 @@ def _measure(
     origin, radius = spot_from(strands, end, cut), TINY
     for spot in cloud:
         radius = max(radius, norm(spot - origin))
-    arm = min(max(1.3 * radius, 0.06 * shaft), strands.lengths[end // 2] - cut)
+    arm = min(max(1.3 * radius, 0.04 * shaft), strands.lengths[end // 2] - cut)
     behind = spot_from(strands, end, cut + arm)
     heading = unit(origin - behind)
     tip, rear = 0j, math.inf
@@ -209,4 +215,4 @@ def _measure(
     elif bare_base < 0.2 * min(norm(left - right), -(left + right).real / 2) + 0.03:
         shape[3] = 1
     faults = _over(out[0], 0.0, 0.085) + _over(out[1], 0.25, 0.15) + _over(out[3], 0.08, 0.08) + _over(out[4], 0.0, 0.3)
-    return faults + min(whole, half) + _over(out[6], 0.0, 0.45) + _over(out[8], 0.8, 0.3) + _over(0.02, out[8], 0.004)
+    return faults + min(whole, half) + _over(out[6], 0.0, 0.45) + _over(out[8], 0.8, 0.3) + _over(0.012, out[8], 0.002)

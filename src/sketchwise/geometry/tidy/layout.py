@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sketchwise.core.arrays import Flags, Indexes
+from sketchwise.core.arrays import Flags, Floats, Indexes
 from sketchwise.geometry.tidy.figures import Figure
 from sketchwise.geometry.tidy.index import boxes_at, nearest, pairs_in
 from sketchwise.geometry.tidy.plane import as_spots
@@ -20,6 +20,7 @@ class Layout(NamedTuple):
     around: Indexes  # for each strand, the smallest outline that it is inside
     holds: Flags  # for each outline, whether it has ink inside, and so is neither a letter nor an arrowhead
     is_triangle: Flags
+    sizes: Floats
 
     @classmethod
     def of(cls, sheet: Sheet, outlines: list[Figure]) -> "Layout":
@@ -43,8 +44,10 @@ class Layout(NamedTuple):
         order = np.flatnonzero(inside)[np.argsort(-sizes[outline[inside]])]
         around[strand[order]] = outline[order]
         inside &= ((own[strand, :2] > boxes[outline, :2]) & (own[strand, 2:] < boxes[outline, 2:])).all(1)
+        is_triangle = np.array([figure.kind == "triangle" for figure in outlines], bool)
+        inside &= ~is_triangle[outline] | (sheet.strands.sizes[strand] < 0.4 * sizes[outline])  # or it is a shaft's end
         holds = (np.bincount(outline[inside], minlength=len(outlines)) > 0) & (sizes > LEAST_HOLDER * sheet.pen_width)
-        return cls(owner, around, holds, np.array([figure.kind == "triangle" for figure in outlines], bool))
+        return cls(owner, around, holds, is_triangle, sizes)
 
     def strands_of(self, outlines: Flags) -> Flags:
         return np.append(outlines, False)[self.owner[:-1]]

@@ -14,13 +14,14 @@ class LoopSettings(NamedTuple):
     all_gaps: float = 0.25  # all the gaps together, as a share of the ink
     detour: float = 0.2  # how much wider than the narrowest gap on offer another may be, as a share of that size
     dent: float = 0.1  # how far ink may lie outside a convex outline, as a share of that size
+    shortest: float = 0.07  # strand that is worth following, as a share of that size
     most_strands: int = 7
     steps: int = 150  # tried from one strand in one sense of rotation
     loops: int = 6  # kept from one strand
 
 
 DRAWN = LoopSettings()
-TRACED = LoopSettings(detour=0.03, most_strands=20, steps=250)  # junctions cut an outline small, but leave no gaps
+TRACED = LoopSettings(detour=0.06, shortest=0.0, most_strands=20, steps=400, loops=12)  # junctions cut an outline small, but leave no gaps
 LONGEST_RUN = 6  # strokes drawn one after another that are tried together wherever their ends are
 
 
@@ -50,6 +51,7 @@ def _runs(sheet: Sheet) -> list[tuple[int, ...]]:
         gaps = abs(ends[theirs][:, :, None] - ends[theirs][:, None])
         gaps[:, np.arange(2 * count)[:, None] // 2 == np.arange(2 * count) // 2] = np.inf
         sound = (gaps.min(2).max(1) < 0.3 * sizes[firsts]) & (np.ptp(sheet.pens[theirs // 2], axis=1) == 0)
+        sound &= lengths[theirs // 2].min(1) > 0.02 * ink[firsts]
         runs += [tuple(range(first, first + count)) for first in firsts[sound].tolist()]
     return runs
 
@@ -88,7 +90,7 @@ def _search(
                     continue
                 tried[depth] += 1
                 end, gap = links[leaving, link], link_gaps[leaving, link]
-                fits = gap < 1.5 * lengths[end // 2] and lengths[end // 2] <= lengths[seed]
+                fits = max(gap / 1.5, settings.shortest * size) < lengths[end // 2] <= lengths[seed]
                 for earlier in range(depth + 1):
                     before, slack = entered[earlier], settings.dent * size
                     fits = fits and before // 2 != end // 2 and _keeps_inside(keys, before, end // 2, sense, slack)
@@ -96,7 +98,8 @@ def _search(
                 if not fits:
                     continue
                 steps += 1
-                narrowest[depth] = min(narrowest[depth], gap)
+                if lengths[end // 2] > settings.dent * size:  # a stub fits anywhere, and proves nothing
+                    narrowest[depth] = min(narrowest[depth], gap)
                 depth += 1
                 entered[depth], tried[depth] = end, 0
                 ink[depth], gaps[depth] = ink[depth - 1] + lengths[end // 2], gaps[depth - 1] + gap

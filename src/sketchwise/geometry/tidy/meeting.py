@@ -74,6 +74,7 @@ def _share_corners(figures: list[Figure], sizes: Floats) -> None:
     meets = (owner[end] != owner[corner]) & (abs(spots[end] - spots[corner]) < 1.5 * (slack[end] + np.minimum(slack[end], slack[corner])))
     meets &= abs(spots[end] - spots[corner]) < 0.2 * sizes[owner[corner]]
     legs = np.flatnonzero(~is_first[1:])
+    leeway = np.array([1.2 if figure.tip_head else 3 for figure in figures])[owner]  # a head shows any move
     placed = []
     for values in spots.real, spots.imag:
         flat = legs[abs(values[legs] - values[legs + 1]) < 1e-9]
@@ -91,7 +92,7 @@ def _share_corners(figures: list[Figure], sizes: Floats) -> None:
         weights = np.where(moves, 1.0, 1e9)
         weights[np.r_[flat, flat + 1]] *= 1e3 * sizes[owner[np.r_[flat, flat + 1]]]
         means = np.bincount(family, values * weights)[family] / np.bincount(family, weights)[family]
-        too_far = np.bincount(family, moves & (abs(means - values) > 3 * slack))[family] > 0
+        too_far = np.bincount(family, moves & (abs(means - values) > leeway * slack))[family] > 0
         placed.append(np.where(moves & ~too_far, means, values))
     corners = iter((placed[0] + 1j * placed[1]).tolist())
     for figure in figures:

@@ -23,7 +23,11 @@ SIDES = {"triangle": 3, "pentagon": 5, "hexagon": 6}  # the other polygons have 
 @dataclass(frozen=True)
 class OutlineSettings:
     ring: float = 0.85  # the confidence in a closed chain that has no name
-    greed: float = 0.6  # a candidate is worth its confidence times its ink to this power
+    ring_misfit: float = 0.35  # and the misfit that it is taken to have
+    boldness: float = 2.0  # multiplies the odds of a name, as the network met more odd figures than a page holds
+    rare: float = 0.75  # the worth of a pentagon, hexagon or star, which the spaces between figures often resemble
+    misfit: float = 0.65  # that halves the confidence in an outline of several strands
+    greed: float = 0.5  # a candidate is worth its confidence times its ink to this power, less for its misfit
 
 
 SETTINGS = OutlineSettings()
@@ -35,6 +39,7 @@ class Outline(NamedTuple):
     members: tuple[int, ...]
     kind: Kind
     confidence: float
+    misfit: float  # how far its ink is from it, on average and at worst together, in radii
     fits: Spots
     cloud: Spots
 
@@ -43,20 +48,32 @@ def scored(sheet: Sheet, groups: list[tuple[int, ...]], least: float) -> list[Ou
     """Return those groups that are a named outline with at least the given confidence."""
     if not groups:
         return []
-    found = describe(sheet.strands, np.concatenate(groups), starts_of([len(group) for group in groups]))
+    starts = starts_of([len(group) for group in groups])
+    found = describe(sheet.strands, np.concatenate(groups), starts)
     plausible = np.flatnonzero(found.plausible)
     chances = outline_chances(found.measures[plausible])
     # Doubt between two names, as for a box with slightly round corners, is no reason to leave the ink alone.
-    confidences = np.sort(chances[:, 1:])[:, -2:].sum(1).clip(max=1)
+    confidences = 1 - chances[:, 0] / (chances[:, 0] + SETTINGS.boldness * (1 - chances[:, 0]))
+    kinds = 1 + chances[:, 1:].argmax(1)
+    columns = np.array([_misfit_column(kind) for kind in KINDS])[kinds]
+    misfits = 3 * found.measures[plausible, columns] + 0.6 * found.measures[plausible, columns + 1]
+    misfits = np.where(kinds == KINDS.index("star"), 6 * found.measures[plausible, 17:19].min(1), misfits)
+    # Of the many groups that the search offers, some fool the network by chance; they still fit badly.
+    confidences /= 1 + (np.diff(starts)[plausible] > 1) * (misfits / SETTINGS.misfit) ** 6
     return [
-        Outline(groups[at], KINDS[1 + kind], confidence, found.fits[at], found.clouds[at])
-        for at, kind, confidence in zip(plausible, chances[:, 1:].argmax(1), confidences.tolist(), strict=True)
+        Outline(groups[at], KINDS[kind], confidence, misfit, found.fits[at], found.clouds[at])
+        for at, kind, confidence, misfit in zip(plausible, kinds, confidences.tolist(), misfits.tolist(), strict=True)
         if confidence >= least
     ]
 
 
+def _misfit_column(kind: Kind) -> int:
+    """Return where the mean distance from a kind of outline is among the measures. The greatest comes next."""
+    return {"ellipse": 6, "star": 17, "rounded-rectangle": 56}.get(kind, 2 + 6 * SIDES.get(kind, 4))
+
+
 def unnamed(members: tuple[int, ...]) -> Outline:
-    return Outline(members, "path", SETTINGS.ring, np.empty(0, complex), np.empty(0, complex))
+    return Outline(members, "path", SETTINGS.ring, SETTINGS.ring_misfit, np.empty(0, complex), np.empty(0, complex))
 
 
 def chosen(sheet: Sheet, candidates: list[Outline], free: Flags) -> list[Outline]:
@@ -64,7 +81,9 @@ def chosen(sheet: Sheet, candidates: list[Outline], free: Flags) -> list[Outline
     lengths, taken, best = sheet.strands.lengths.tolist(), set(np.flatnonzero(~free).tolist()), []
 
     def worth(outline: Outline) -> float:
-        return float(outline.confidence * sum(lengths[strand] for strand in outline.members) ** SETTINGS.greed)
+        ink: float = sum(lengths[strand] for strand in outline.members) ** SETTINGS.greed
+        ink *= SETTINGS.rare if outline.kind in ("pentagon", "hexagon", "star") else 1
+        return outline.confidence * ink * math.exp(-outline.misfit)
 
     for outline in sorted(candidates, key=worth, reverse=True):
         if taken.isdisjoint(outline.members):

@@ -15,16 +15,18 @@ Spots = NDArray[np.complex128]
 TINY = 1e-30  # keeps a divisor above zero; pages are scaled to about one unit across
 
 F = TypeVar("F", bound=Callable[..., object])
+# No kernel allocates, so none needs reference counting, which would otherwise be most of their time.
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls."""
-    return cast(F, njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function))
+    return cast(F, njit(cache=True, nogil=True, **_OPTIONS)(function))
 
 
 def helper(function: F) -> F:
     """Compile a function that only kernels call. Leaving out its Python wrapper saves much of the compiling."""
-    return cast(F, njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)(function))
+    return cast(F, njit(no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def as_spots(points: Points) -> Spots:

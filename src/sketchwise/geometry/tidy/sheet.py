@@ -35,7 +35,7 @@ class Sheet:
     def links(self) -> Indexes:
         """For each end, the ends of other strands that the pen may have meant to join, nearest first."""
         ends, sizes = boxes_at(self.strands.ends), self.strands.sizes
-        found = nearest(ends, np.repeat(0.6 * sizes + 0.4 * np.median(sizes), 2), ends, 9)
+        found = nearest(ends, np.repeat(0.6 * sizes + 0.4 * np.median(sizes), 2), ends, 12 if self.pen_width else 9)
         own = np.arange(len(ends))[:, None] // 2
         found[(found // 2 == own) | (self.pens[found // 2] != self.pens[own])] = -1
         return np.take_along_axis(found, np.argsort(found < 0, axis=1, kind="stable"), 1)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sketchwise.core.arrays import Flags, Floats, Indexes
-from sketchwise.geometry.tidy.index import components, nearest, pairs_in
+from sketchwise.geometry.tidy.index import boxes_at, components, nearest, pairs_in
 from sketchwise.geometry.tidy.sheet import Sheet, diagonals
 
 
@@ -17,9 +17,12 @@ class WritingSettings:
     space: float = 0.9  # between two glyphs of a word, as a share of the taller's height
     taller: float = 2.8  # the most that one of them is, times the other
     overlap: float = 0.4  # of their heights, as a share of the shorter
+    bent: float = 2.3  # radians that a strand turns, if it is more than a line or a corner
     curly: float = 4.5  # radians that a strand turns, if it is likelier a letter than a line
-    cursive: float = 11.0  # and if it is a word by itself
-    largest: float = 2.6  # the tallest glyph that is still a letter, times the page's usual one
+    cursive: float = 11.0  # and that the bent strands of a glyph turn, if it is a word by itself
+    amid: float = 0.7  # ink that is nowhere further than this from a word, in letters, is part of it
+    zero: float = 2.5  # the same for a shape no taller than a letter, such as the zero after an equals sign
+    largest: float = 4.0  # the tallest glyph that is still a letter, times the page's usual one
 
 
 SETTINGS = WritingSettings()
@@ -58,11 +61,14 @@ def find_writing(sheet: Sheet, loose: Flags, shaped: Flags, rooms: Indexes) -> W
     is_letter = np.bincount(glyph, lengths * shaped[chosen]) <= 0.5 * np.bincount(glyph, lengths)
     is_plain = (np.bincount(glyph) == 1) & (np.bincount(glyph, sheet.turning[chosen]) < 1)
     is_curly = np.bincount(glyph, lengths * (turning > SETTINGS.curly)) > 0.4 * np.bincount(glyph, lengths)
-    is_cursive = np.bincount(glyph, lengths * (turning > SETTINGS.cursive)) > 0.4 * np.bincount(glyph, lengths)
+    is_bent = np.bincount(glyph, lengths * (turning > SETTINGS.bent)) > 0.4 * np.bincount(glyph, lengths)
+    is_cursive = is_bent & (np.bincount(glyph, turning * (turning > SETTINGS.bent)) > SETTINGS.cursive)
 
     one, other = pairs_in(nearest(around, SETTINGS.space * heights, around, 8))
     shared = np.minimum(around[one, 3], around[other, 3]) - np.maximum(around[one, 1], around[other, 1])
-    beside = (heights[other] <= heights[one]) & (heights[one] <= SETTINGS.taller * heights[other])
+    widths = around[:, 2] - around[:, 0]
+    is_sign = (heights[one] <= SETTINGS.taller * widths[other]) & (widths[other] < 1.2 * heights[one])  # such as = or -
+    beside = (heights[other] <= heights[one]) & ((heights[one] <= SETTINGS.taller * heights[other]) | is_sign)
     beside &= shared >= SETTINGS.overlap * heights[other]
     beside &= (around[other, 0] < around[one, 0]) | (around[other, 2] > around[one, 2])  # and not inside
     beside &= rooms[chosen[firsts[one]]] == rooms[chosen[firsts[other]]]
@@ -71,8 +77,18 @@ def find_writing(sheet: Sheet, loose: Flags, shaped: Flags, rooms: Indexes) -> W
         np.bincount(row, flags)[row] for flags in (None, is_letter, is_plain, is_curly, is_cursive)
     )
     is_word = (letters >= 0.4 * count) & (plain < count) & ((count >= 3) | ((count == 2) & (curly > 0)) | (cursive > 0))
-    letter = float(np.median(heights[is_word])) if is_word.any() else 0.0
+    letter = float(np.sort(heights[is_word])[is_word.sum() * 3 // 5]) if is_word.any() else 0.0
+    is_word |= (((count >= 2) & (letters > 0) & (plain < count)) | is_bent) & (heights < 2.5 * letter)
     is_word |= (count >= 2) & (letters > 0) & (heights < 1.5 * letter)
     in_word[chosen] = (is_word & (heights <= SETTINGS.largest * letter))[glyph]
+    reach = np.where(shaped[chosen], SETTINGS.zero * (heights[glyph] < 1.3 * letter), SETTINGS.amid) * letter
+    in_word[chosen] |= _amid_words(sheet, chosen, in_word, reach, rooms)
     glyph_of[chosen], glyph_sizes[chosen] = glyph, diagonals(around)[glyph]
     return Writing(in_word, glyph_of, glyph_sizes, letter)
+
+
+def _amid_words(sheet: Sheet, chosen: Indexes, in_word: Flags, reach: Floats, rooms: Indexes) -> Flags:
+    """Say which strands are dots, bars and accents: those that never leave the side of a word."""
+    words, spots = np.flatnonzero(in_word), sheet.samples[chosen, ::3]
+    near = nearest(boxes_at(spots.ravel()), np.repeat(reach, spots.shape[1]), sheet.strands.boxes[words], 1)
+    return (np.append(rooms[words], -2)[near.reshape(spots.shape)] == rooms[chosen, None]).all(1)
