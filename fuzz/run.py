@@ -22,10 +22,11 @@ import atheris
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 TOKEN = re.compile(rb"""-?\d[\d.]*|"[^"]*"|\[[^][]*\]|\{[^{}]*\}|(?<==")[^"]*|true|false""")
-ODD = (
-    b"""0 -1 1e308 -1e308 1e-320 1e149 1e999 99999999999999999999999 nan inf null true "" "a" "\\u0000" [] [[]] [null] {}
-[1,2] [[1,2]] {"x":1} #a""".split()
-    + [b"9" * 400]
+ODD = [
+    *b"0 -1 1e308 -1e308 1e-320 1e149 1e999 99999999999999999999999 nan inf null true #a".split(),
+    *rb'"" "a" "\u0000" [] [[]] [null] [1,2] [[1,2]] {} {"x":1}'.split(),
+    b"9" * 400,
+]
 )
 
 

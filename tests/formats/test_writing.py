@@ -37,8 +37,7 @@ def test_ids_and_labels_neither_escape_nor_collide(tmp_path):
     names = ["../../up", "/abs", "..", ".hidden", "A", "a", "a-2", "x" * 999, "nul", "a.inkml", "a\0\n"]
     sketches = [sw.Sketch(HOUSE, id=id, label=label) for id in names for label in (None, *names[:3], "a.inkml")]
     sw.write(sketches, "deep/out", "inkml")
-    assert sorted(os.listdir()) == ["deep", "in"]
-    assert os.listdir("deep") == ["out"]
+    assert sorted(path.name for path in [*tmp_path.iterdir(), *(tmp_path / "deep").iterdir()]) == ["deep", "in", "out"]
     assert len({name.lower() for name in files_in(tmp_path / "deep")}) == len(sw.read("deep/out")) == len(sketches)
 
 
@@ -83,14 +82,14 @@ def test_bad_rows_are_named_and_the_rest_written_but_not_over_an_old_output(run,
 
 
 @pytest.mark.parametrize(("out", "format"), [("out.parquet", None), ("out", "inkml")])
-def test_an_interrupted_output_does_not_appear(out, format):
+def test_an_interrupted_output_does_not_appear(out, format, tmp_path):
     def interrupted():
         yield sw.read("in")
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         sw.write(interrupted(), out, format)
-    assert os.listdir() == ["in"]
+    assert list(tmp_path.iterdir()) == [tmp_path / "in"]
 
 
 def test_gzip_standard_output_and_devices(run, tmp_path):

@@ -4,10 +4,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from sketchwise.core.arrays import Flags, Floats, Indexes, Points, starts_of
 from sketchwise.core.ink import Ink
+from sketchwise.core.jit import kernel
 from sketchwise.core.sketch import Info
 from sketchwise.core.sketches import Sketches
 
@@ -53,7 +53,7 @@ def _rescaled(info: Info, corner: Floats, scale: float) -> Info:
     return info._replace(picture=None, mm_per_unit=info.mm_per_unit and info.mm_per_unit / scale)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _corners_of(points: Points, stroke_starts: Indexes, tolerance: float, longest_run: int) -> Flags:
     """Ramer-Douglas-Peucker. Resampling first, as Google's recipe does, would only move corners by half a unit."""
     kept = np.zeros(len(points), np.bool_)

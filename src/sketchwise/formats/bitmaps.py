@@ -45,8 +45,9 @@ def write(batches: Iterable[Sketches], file: IO[bytes]) -> None:
     with tempfile.TemporaryFile() as body:  # the header comes first, and has to give the count
         for batch in batches:
             bitmaps = np.empty((len(batch), SIDE, SIDE), np.uint8)
-            ready = np.array([bool(info.picture) and info.picture.pixels.shape == (SIDE, SIDE) for info in batch.infos])
-            for at in np.flatnonzero(ready):
+            shapes = [info.picture and info.picture.pixels.shape for info in batch.infos]
+            ready = np.array([shape == (SIDE, SIDE) for shape in shapes])
+            for at in np.flatnonzero(ready).tolist():
                 bitmaps[at] = batch[at].raster
             bitmaps[~ready] = render(batch[~ready], RenderSettings(SIDE, PEN, MARGIN))[..., 0]
             body.write(bitmaps.data)

@@ -4,7 +4,7 @@ import os
 import sys
 import unicodedata
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from functools import lru_cache, partial
 from pathlib import Path
@@ -35,14 +35,14 @@ def sources_in(path: Path, notices: Notices | None = None) -> Iterator[Source]:
         yield from _in_archive(path, notices)
     else:
         path.stat()  # a missing file is reported as that, whatever its suffix
-        yield Source(name_of(path), partial(path.open, "rb"), live=not path.is_file(), notices=notices)
+        yield Source(name_of(path), _opener(path), live=not path.is_file(), notices=notices)
 
 
 def reopen(name: str) -> bytes:
     """Return the bytes of the file that an `Info.source` names, also if it lies inside a zip archive."""
     path, holder = Path(name), file_behind(name)
     if holder == path:
-        return Source(name, partial(path.open, "rb")).read_bytes()
+        return Source(name, _opener(path)).read_bytes()
     if holder and is_collection(holder):
         archive, members = _opened(holder.resolve(), holder.stat().st_mtime_ns)
         if member := members.get(name.removeprefix(f"{holder}/")):
@@ -73,7 +73,7 @@ def _in_folder(folder: Path, notices: Notices, above: frozenset[Path]) -> Iterat
         if path.is_dir():
             yield from _in_folder(path, notices, above | {real})
         elif _is_sketch_file(str(path), notices) and (path.is_file() or not path.exists()):  # not a pipe or a device
-            yield Source(name_of(path), partial(path.open, "rb"), label, notices=notices)
+            yield Source(name_of(path), _opener(path), label, notices=notices)
 
 
 def _in_archive(path: Path, notices: Notices) -> Iterator[Source]:
@@ -117,6 +117,10 @@ def _is_sketch_file(name: str, notices: Notices) -> bool:
 
 def _label_of(folder_name: str) -> str | None:
     return unicodedata.normalize("NFC", folder_name) or None  # macOS stores accents apart from their letters
+
+
+def _opener(path: Path) -> Callable[[], IO[bytes]]:
+    return lambda: path.open("rb")
 
 
 def _fail(fault: OSError) -> IO[bytes]:

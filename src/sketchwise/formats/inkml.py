@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from sketchwise.core.arrays import Floats, Points
+from sketchwise.core.arrays import Floats
 from sketchwise.core.errors import InputError, LimitError
 from sketchwise.core.limits import MAX_POINTS
 from sketchwise.core.sketch import Sketch
@@ -30,7 +30,7 @@ class _Trace:
 
 
 class _Stroke(NamedTuple):
-    points: Points
+    points: Floats
     times: Floats | None
     pressures: Floats | None
     context: Context
@@ -164,8 +164,11 @@ def _width_of(context: Context, mm_per_unit: float | None) -> float | None:
 def _annotations(ink: Element) -> dict[str, Any]:
     texts = {note.get("type", "note"): (note.text or "").strip() for note in ink.iterfind("{*}annotation")}
     label, own = texts.pop("truth", None) or texts.pop("label", None), texts.pop(OWN_ANNOTATION, None)
-    found = {"label": label, "fields": {kind: text for kind, text in texts.items() if text and kind not in OWN_KEYS}}
+    found: dict[str, Any] = {
+        "label": label,
+        "fields": {kind: text for kind, text in texts.items() if text and kind not in OWN_KEYS},
+    }
     if own and isinstance(row := parse_json(own.encode()), dict):
-        found |= {"id": id} if (id := as_name(row.get("key_id"), "key_id")) else {}
+        found |= {"id": key} if (key := as_name(row.get("key_id"), "key_id")) else {}
         found |= {"ordered": row.get("ordered") is not False, "fields": {k: row[k] for k in row if k not in OWN_KEYS}}
     return found

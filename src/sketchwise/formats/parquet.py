@@ -158,7 +158,7 @@ def _sketch_of(row: dict[str, Any], ours: bool, source: Source, place: str) -> S
 
 
 def _zipped(drawing: dict[str, Any]) -> list[list[Any]]:
-    columns = [drawing.get("x"), drawing.get("y"), *filter(None, [drawing.get("t")])]
+    columns: list[Any] = [drawing.get("x"), drawing.get("y"), *filter(None, [drawing.get("t")])]
     if not all(isinstance(column, list) and len(column) == len(columns[0]) for column in columns):
         raise InputError("x, y and times should each have a list for every stroke")
     return [list(stroke) for stroke in zip(*columns, strict=True)]

@@ -9,11 +9,11 @@ from functools import cached_property
 from itertools import repeat
 
 import numpy as np
-from numba import njit
 
 from sketchwise.core.arrays import Indexes, Pixels, Points
 from sketchwise.core.errors import InputError, LimitError
 from sketchwise.core.ink import Ink
+from sketchwise.core.jit import kernel
 from sketchwise.core.limits import MAX_POINTS
 from sketchwise.core.sketch import Info
 from sketchwise.core.sketches import Sketches
@@ -65,7 +65,7 @@ class _Records(Sketches):
         return infos_of(map(repr, keys), repeat(self._label), self._name, fields)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _unpack(data: Pixels) -> tuple[Pixels, Points, Indexes, Indexes, int, bool]:
     """Return the whole records' headers and ink, how many bytes they take, and whether what follows may be sound."""
     headers = np.empty((len(data) // HEADER_BYTES, HEADER_BYTES), np.uint8)

@@ -82,7 +82,10 @@ def batches_of(
     for first in range(0, len(sketches), BATCH_SIZE):
         runs, infos = [], []
         for at, moves in enumerate(sketches[first : first + BATCH_SIZE], first):
-            id, label = (ids and ids[at]) or source.id_of(before + at + 1), labels[at] if labels else class_name
+            id, label = (
+                (ids[at] if ids else None) or source.id_of(before + at + 1),
+                labels[at] if labels else class_name,
+            )
             try:
                 runs.append(_absolute(moves))
                 infos.append(Info(id, label or source.label, source.name, fields=fields or {}))

@@ -45,7 +45,7 @@ class Source:
     def open(self) -> Iterator[io.BufferedIOBase]:
         """Yield the file, unpacked if it is gzipped, whatever its name."""
         with self.opener() as opened:
-            file: Any = opened if hasattr(opened, "peek") else io.BufferedReader(opened)  # type: ignore[type-var]
+            file: Any = opened if hasattr(opened, "peek") else io.BufferedReader(opened)
             yield gzip.GzipFile(fileobj=file) if file.peek(3).startswith(b"\x1f\x8b\x08") else file
 
     @contextmanager

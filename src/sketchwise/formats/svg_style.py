@@ -8,10 +8,10 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from sketchwise.core.errors import LimitError
+from sketchwise.core.limits import MAX_SVG_STYLE_TESTS
 from sketchwise.formats.xml_tree import local_name
 
 Style = dict[str, str]
-MAX_SVG_STYLE_TESTS = 3_000_000  # of a selector against an element
 MARKERS = "marker-start", "marker-mid", "marker-end"
 _INHERITED = {
     "color", "fill", "fill-opacity", "fill-rule", "stroke", "stroke-dasharray", "stroke-opacity", "stroke-width",

@@ -10,7 +10,7 @@ import numpy as np
 
 from sketchwise.core.arrays import Floats
 from sketchwise.core.errors import InputError, LimitError
-from sketchwise.core.limits import MAX_COORDINATE, MAX_NESTING
+from sketchwise.core.limits import MAX_COORDINATE, MAX_NESTING, MAX_SVG_COPIES
 from sketchwise.core.preview import INK
 from sketchwise.formats import curves, marks
 from sketchwise.formats.sources import Source
@@ -26,7 +26,6 @@ from sketchwise.formats.svg_geometry import (
 )
 from sketchwise.formats.svg_style import MARKERS, Sheet, Style
 
-MAX_SVG_COPIES = 100_000  # elements drawn through `use` and markers
 _SVG, _XLINK = "{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xlink}"
 _SHAPES = "path", "polyline", "polygon", "line", "rect", "circle", "ellipse"
 _NOT_INK = {"text": marks.TEXT, "flowRoot": marks.TEXT, "foreignObject": marks.TEXT, "image": marks.PICTURES}

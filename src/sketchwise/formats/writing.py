@@ -127,7 +127,7 @@ def _info_of(item: Page | Failure | tuple[Sketch, bytes]) -> Info:
 
 
 def _batches(sketches: Sketch | Iterable[Sketch | Sketches]) -> Iterator[Sketches]:
-    parts = [as_batch(sketches)] if isinstance(sketches, Sketch | Sketches | str) else sketches  # type: ignore[arg-type]
+    parts = [as_batch(sketches)] if isinstance(sketches, Sketch | Sketches | str) else sketches
     for are_batches, run in groupby(parts, lambda part: isinstance(part, Sketches)):
         if are_batches:
             yield from (batch for part in run for batch in as_batch(part).batches(BATCH_SIZE))

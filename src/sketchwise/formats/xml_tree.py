@@ -36,7 +36,7 @@ def local_name(element: Element) -> str:
 
 
 class _Parser(DefusedXMLParser):
-    def defused_entity_decl(self, name: str, is_parameter: bool, value: str | None, *_: Any) -> None:  # type: ignore[override]
+    def defused_entity_decl(self, name: str, is_parameter: bool, value: str | None, *_: Any) -> None:
         if value is None or is_parameter:
             raise InputError(f"its XML entity {name[:40]!r} refers to another file, which is not allowed")
         if "&" in value or len(value) > MAX_ENTITY_LENGTH:
