@@ -27,7 +27,6 @@ ODD = [
     *rb'"" "a" "\u0000" [] [[]] [null] [1,2] [[1,2]] {} {"x":1}'.split(),
     b"9" * 400,
 ]
-)
 
 
 def mutate(content: bytes, most_bytes: int, seed: int) -> bytes:

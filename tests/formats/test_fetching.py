@@ -49,6 +49,13 @@ def test_a_class_is_downloaded_once(run, server):
     assert len(server.asked) == 1
 
 
+def test_a_terminal_shows_progress(capsys, monkeypatch):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    sw.fetch("quickdraw/ice cream")
+    assert f"{len(ROW)}/{len(ROW)} bytes" in capsys.readouterr().err
+
+
 def test_tu_berlin_is_read_in_its_archive(server):
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         archive.writestr("svg/house/1.svg", file_of("svg", HOUSE))

@@ -85,6 +85,7 @@ def test_annotations_give_the_label_and_fields():
     ("body", "why"),
     [
         ("<trace>1 2</trace><trace>1 2, 3</trace>", "trace 1: point 1 needs at least two values"),
+        ("<trace>1 2 3 4 5 6 7 8</trace>", "parted by commas"),
         ("<trace>1 x</trace>", "'x' where a number should be"),
         ('<trace contextRef="other.inkml#c">1 2</trace>', "names nothing in this file"),
         ('<context xml:id="c" contextRef="#c"/><trace>1 2</trace>', "go round in a circle"),

@@ -67,7 +67,7 @@ def _in_folder(folder: Path, notices: Notices, above: frozenset[Path]) -> Iterat
     try:
         names = sorted(path.name for path in folder.iterdir())
     except OSError as fault:
-        yield Source(name_of(folder / "*.ndjson"), partial(_fail, fault))
+        yield Source(name_of(folder), partial(_fail, fault), live=True, notices=notices)  # so it is opened, and fails
         return
     for path in (folder / name for name in names if not _is_hidden(name)):
         if path.is_dir():

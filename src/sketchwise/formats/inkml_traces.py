@@ -11,6 +11,9 @@ from sketchwise.core.errors import InputError
 # A value may follow the last with no space, if its sign or its prefix parts them.
 _VALUE = re.compile(r""" ?([!'"]?) ?(?:(-? ?#[0-9A-Fa-f]{1,16})|([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)|(\S))""")
 _ORDERS = {"!": 0, "'": 1, '"': 2}  # a value, a difference, a difference of differences
+_UNDECLARED = 3  # data sets often give a time or a pressure in a channel that they do not declare
+_LONGEST_POINT = 10_000  # characters
+_RUN_ON = "a point has far more values than there are channels: points should be parted by commas"
 _WORDS = {"T": 1.0, "F": 0.0}
 
 
@@ -21,10 +24,14 @@ def decode_trace(text: str, channel_count: int) -> Floats:
     [[10.0, 20.0], [12.0, 23.0], [15.0, 25.0], [19.0, 26.0], [50.0, 28.0]]
     """
     points = [point for point in text.split(",") if point and not point.isspace()]
+    if max(map(len, points), default=0) > _LONGEST_POINT:
+        raise InputError(_RUN_ON)
     try:
         values = np.array([point.split() for point in points], np.float64)
     except ValueError:
         return _decode_in_full(points, channel_count)
+    if values.size > len(points) * (channel_count + _UNDECLARED):
+        raise InputError(_RUN_ON)
     decoded = np.full((len(points), channel_count), np.nan)
     if points:
         decoded[:, : values.shape[1]] = values[:, :channel_count]

@@ -31,6 +31,6 @@ def command(
     if as_json:
         print_json([written.to_json()])
     elif str(out) != "-":
-        say(f"Wrote {written.count:,} sketch{'es' * (written.count != 1)} to {out}")
+        say(f"Wrote {written.count:,} sketch{'es' * (written.count != 1)} to {'the folder ' * out.is_dir()}{out}")
     if written.errors:
         raise typer.Exit(1)
