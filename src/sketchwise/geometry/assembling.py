@@ -1,64 +1,50 @@
 """From a method's cuts to fitted pieces that meet exactly."""
 
 import math
-from itertools import pairwise
 
 import numpy as np
 
 from sketchwise.core.arrays import Flags, Floats, Indexes, Points
 from sketchwise.core.jit import inner, kernel
-from sketchwise.core.pieces import Arc, Circle, Dot, Ellipse, Line, Piece
-from sketchwise.geometry.cuts import ARC, LINE, OPEN, SMOOTH, STOP, Codes, Cuts, Fitting
+from sketchwise.geometry.cuts import ARC, DOT, LINE, OPEN, SMOOTH, STOP, WHOLE, Codes, Cuts, Fitting
+from sketchwise.geometry.joining import PRECISION, join, spread_out
 from sketchwise.geometry.least_squares import (
-    TINY,
     Oval,
     arc_through_ends,
     best_oval,
-    nearest_on_ellipse,
     norm,
     principal_axes,
 )
+from sketchwise.geometry.piece_table import COLUMNS, END, FIRST, KIND, LAST, OVAL, START, SWEEP, PieceTable
 from sketchwise.geometry.sampling import Samples
 
-DOT, WHOLE = 0, 4  # kinds of piece, besides LINE and ARC
-# The columns of the table of pieces. A line keeps its principal axes in the place of an oval.
-KIND, FIRST, LAST, START, END, OVAL, SWEEP, COLUMNS = 0, 1, 2, 3, 5, 7, 12, 13
-FIT_POINTS = 24  # a curve is fitted to about this many samples
 SHORTEST_SPLIT = 8  # steps
-PRECISION = 0.01
 
 
-def assemble(samples: Samples, cuts: Cuts) -> list[tuple[Piece, ...]]:
+def assemble(samples: Samples, cuts: Cuts) -> PieceTable:
     """Return each stroke's pieces, in drawing order and in the stroke's own coordinates."""
     room = np.count_nonzero(cuts.marks) + len(samples.points) // (SHORTEST_SPLIT // 2) + len(samples.sizes)
     table, starts = np.empty((room, COLUMNS)), np.zeros_like(samples.starts)
     _assemble(samples.points, samples.starts, samples.sources, samples.backward, *cuts, table, starts)
-
-    table, counts = table[: starts[-1]], np.diff(starts)
-    table[:, START : OVAL + 4] *= samples.sizes.repeat(counts)[:, None]
-    table[:, START : OVAL + 2] += np.tile(samples.origins.repeat(counts, axis=0), 3)
-    table[:, START:OVAL] = _rounded(table[:, START:OVAL], samples.sizes.repeat(counts)[:, None])
-    table[:, OVAL + 4] = np.degrees(table[:, OVAL + 4]) % 180
-    table[:, SWEEP] = np.degrees(table[:, SWEEP])
-    pieces: list[Piece] = []
-    for (kind, first, last), (x0, y0, x1, y1, x, y, a, b, angle, sweep) in zip(
-        table[:, :START].astype(np.int64).tolist(), table[:, START:].tolist(), strict=True
-    ):
-        if kind == LINE:
-            pieces.append(Line((x0, y0), (x1, y1), (first, last)))
-        elif kind == ARC:
-            pieces.append(Arc((x0, y0), (x1, y1), (x, y), (a, b), angle, sweep, (first, last)))
-        elif kind == WHOLE:
-            pieces.append((Circle if a == b else Ellipse)((x, y), (a, b), angle, (first, last)))
-        else:
-            pieces.append(Dot((x, y), (first, last)))
-    return [tuple(pieces[first:last]) for first, last in pairwise(starts.tolist())]
+    _put_back(table, starts, samples.origins, samples.sizes)
+    return PieceTable(table[: starts[-1]].copy(), starts)
 
 
-def _rounded(vertices: Floats, sizes: Floats) -> Floats:
-    """Round to a billionth of the stroke's size, so that an exact corner reads 80 and not 79.99999999899897."""
-    scale = 10.0 ** (9 - np.ceil(np.log10(np.where(sizes > 0, sizes, 1e9))))
-    return np.rint(vertices * scale) / scale + 0.0
+@kernel
+def _put_back(table: Floats, starts: Indexes, origins: Points, sizes: Floats) -> None:
+    """Give the pieces their stroke's place and size, and their angles in degrees."""
+    for stroke in range(len(sizes)):
+        # Vertices are rounded to a billionth of the size, so that an exact corner reads 80 and not 79.99999999899897.
+        size = sizes[stroke]
+        scale = math.pow(10.0, 9 - math.ceil(math.log10(size))) if size else 1.0
+        for row in range(starts[stroke], starts[stroke + 1]):
+            for column in range(START, OVAL + 2):
+                value = table[row, column] * size + origins[stroke, (column - START) % 2]
+                table[row, column] = np.rint(value * scale) / scale + 0.0 if column < OVAL else value
+            table[row, OVAL + 2] *= size
+            table[row, OVAL + 3] *= size
+            table[row, OVAL + 4] = math.degrees(table[row, OVAL + 4]) % 180
+            table[row, SWEEP] = math.degrees(table[row, SWEEP])
 
 
 @kernel
@@ -71,7 +57,7 @@ def _assemble(
         count = 1
         if stop - first == 1:
             rows[0].fill(0.0)
-            rows[0, LAST] = sources[first]
+            rows[0, KIND], rows[0, LAST] = DOT, sources[first]
         else:
             path, order, kinds, rolled = _unrolled(points[first:stop], marks[first:stop], seams[stroke])
             count = _fit_pieces(path, kinds, seams[stroke] != OPEN, fitting, rows)
@@ -105,16 +91,6 @@ def _unrolled(points: Points, marks: Codes, seam: int) -> tuple[Points, Indexes,
 
 
 @inner
-def _spread_out(path: Points, first: int, last: int) -> Points:
-    count = min(last - first + 1, FIT_POINTS)
-    chosen = np.empty((count, 2))
-    for i in range(count):
-        at = first + (last - first) * i // max(count - 1, 1)
-        chosen[i, 0], chosen[i, 1] = path[at, 0], path[at, 1]
-    return chosen
-
-
-@inner
 def _best_curve(points: Points, fitting: Fitting, whole: bool) -> tuple[Oval, float]:
     """Return a circle, or an ellipse if the circle leaves the ink and the ellipse does not, and its misfit."""
     extent = 4 * principal_axes(points)[2]
@@ -133,7 +109,8 @@ def _fit_pieces(path: Points, kinds: Indexes, closed: bool, fitting: Fitting, ro
     """Fill in a row for each piece, splitting any that would leave its ink, and return how many there are."""
     step = 0.0
     for i in range(len(path) - 1):
-        step += norm(path[i + 1, 0] - path[i, 0], path[i + 1, 1] - path[i, 1]) / (len(path) - 1)
+        step += norm(path[i + 1, 0] - path[i, 0], path[i + 1, 1] - path[i, 1])
+    step /= len(path) - 1
     allowed = fitting.stray * min(1.0, 60 * step)  # a long stroke of many pieces is judged on their scale
     count = first = 0
     while kinds[first] != STOP:
@@ -147,9 +124,9 @@ def _fit_pieces(path: Points, kinds: Indexes, closed: bool, fitting: Fitting, ro
             misfit, closed = oval[3], closed and not whole
         else:
             trim = 0 if whole else min(trim, 2)
-            chosen = _spread_out(path, first + trim, last - trim)
+            chosen = spread_out(path, first + trim, last - trim)
             oval, misfit = _best_curve(chosen, fitting, whole)
-            if not whole and (last - first) * step > 2 * oval[3] and abs(arc_through_ends(chosen, oval)[1]) > math.tau:
+            if not whole and (last - first) * step > 6 * oval[3] and abs(arc_through_ends(chosen, oval)[1]) > math.tau:
                 misfit = math.inf
         if misfit > allowed and last - first >= SHORTEST_SPLIT:
             if kinds[first] == ARC:
@@ -164,71 +141,8 @@ def _fit_pieces(path: Points, kinds: Indexes, closed: bool, fitting: Fitting, ro
     if closed and count == 1:
         rows[0, KIND] = WHOLE
     else:
-        _join(path, rows[:count], closed, step)
+        join(path, rows[:count], closed, step)
     return count
-
-
-@inner
-def _offset(row: Floats, x: float, y: float) -> tuple[float, float, float]:
-    """Return how far a point is from a row's line or oval, and the direction in which that grows."""
-    cos, sin = math.cos(row[OVAL + 4]), math.sin(row[OVAL + 4])
-    dx, dy = x - row[OVAL], y - row[OVAL + 1]
-    if row[KIND] == LINE:
-        return dy * cos - dx * sin, -sin, cos
-    gap, _, _, nx, ny = nearest_on_ellipse(dx * cos + dy * sin, dy * cos - dx * sin, row[OVAL + 2], row[OVAL + 3])
-    return gap, nx * cos - ny * sin, nx * sin + ny * cos
-
-
-@inner
-def _meeting(before: Floats, after: Floats, ink_x: float, ink_y: float, reach: float) -> tuple[float, float]:
-    """Return where two pieces cross, or come nearest, within `reach` of the ink's own vertex."""
-    x, y, stiffness = ink_x, ink_y, 0.01  # which keeps the vertex of a smooth join from sliding along it
-    for _ in range(4):
-        gap, nx, ny = _offset(before, x, y)
-        other_gap, mx, my = _offset(after, x, y)
-        xx, xy, yy = nx * nx + mx * mx + stiffness, nx * ny + mx * my, ny * ny + my * my + stiffness
-        pull_x, pull_y = gap * nx + other_gap * mx, gap * ny + other_gap * my
-        x -= (yy * pull_x - xy * pull_y) / (xx * yy - xy * xy)
-        y -= (xx * pull_y - xy * pull_x) / (xx * yy - xy * xy)
-    share = min(1.0, reach / (norm(x - ink_x, y - ink_y) + TINY))
-    return ink_x + share * (x - ink_x), ink_y + share * (y - ink_y)
-
-
-@inner
-def _join(path: Points, rows: Floats, closed: bool, step: float) -> None:
-    """Give neighbours one shared vertex, and bend each arc to pass through both of its own."""
-    count = len(rows)
-    for vertex in range(count if closed else count + 1):
-        before, after = rows[vertex - 1 if vertex or closed else 0], rows[min(vertex, count - 1)]
-        here = int(after[FIRST]) if vertex < count else len(path) - 1
-        there = len(path) - 1 if closed and vertex == 0 else here
-        shorter = min(before[LAST] - before[FIRST], after[LAST] - after[FIRST])
-        reach = step * (2.5 + (0.12 * shorter if before[KIND] == after[KIND] == LINE else 0.0))
-        reach += norm(path[here, 0] - path[there, 0], path[here, 1] - path[there, 1])
-        x, y = (path[here, 0] + path[there, 0]) / 2, (path[here, 1] + path[there, 1]) / 2
-        x, y = _meeting(before, after, x, y, reach)
-        for row in (before, after):
-            first, last = int(row[FIRST]), int(row[LAST])
-            chord = norm(path[last, 0] - path[first, 0], path[last, 1] - path[first, 1])
-            if row[KIND] == ARC and chord < 0.12 * step * (last - first):  # a loop cannot bend to meet its vertices
-                x, y = _meeting(row, row, x, y, math.inf)
-        if vertex or closed:
-            before[END], before[END + 1] = x, y
-        if vertex < count:
-            after[START], after[START + 1] = x, y
-    for index in range(count):
-        row = rows[index]
-        if row[KIND] == ARC:
-            chosen = _spread_out(path, int(row[FIRST]), int(row[LAST]))
-            chosen[0, 0], chosen[0, 1] = row[START], row[START + 1]
-            chosen[-1, 0], chosen[-1, 1] = row[END], row[END + 1]
-            oval = best_oval(chosen, row[OVAL + 2] == row[OVAL + 3], 10.0 * len(chosen), PRECISION)[0]
-            oval, sweep = arc_through_ends(chosen, oval)
-            for i in range(5):
-                row[OVAL + i] = oval[i]
-            row[SWEEP] = sweep
-            if abs(sweep) >= math.tau:  # it has passed its own start, which no arc can say
-                row[SWEEP] = np.fmod(sweep, math.tau)
 
 
 @inner

@@ -12,6 +12,7 @@ from sketchwise.geometry.sampling import Density, Samples
 Codes = NDArray[np.int8]
 
 LINE, ARC, STOP = 1, 2, 3  # marks: a piece of this kind begins at the sample, or the last piece ends there
+DOT, WHOLE = 0, 4  # the other kinds of piece; a whole circle or ellipse is marked as one arc that closes
 OPEN, CORNER, SMOOTH = 0, 1, 2  # seams: the ends stay apart, meet at a vertex, or meet in the middle of a piece
 
 

@@ -26,25 +26,29 @@ def cell_starts(sample_starts: Indexes) -> Indexes:
 
 def features_of(points: Points, starts: Indexes) -> Table:
     """Return the features of the strokes points[starts[i] : starts[i + 1]]. A mirrored stroke has the same."""
-    table = np.empty(((starts[-1] - starts[0] - len(starts) + 1) // 2, FEATURES), np.float32)
-    _describe(points, starts, table)
+    cells = cell_starts(starts)
+    table = np.empty((cells[-1], FEATURES), np.float32)
+    _describe_each(points, starts, cells, table)
     return table
 
 
 @kernel
-def _describe(points: Points, starts: Indexes, table: Table) -> None:
-    row = 0
+def _describe_each(points: Points, starts: Indexes, cells: Indexes, table: Table) -> None:
     for stroke in range(len(starts) - 1):
-        cells = (starts[stroke + 1] - starts[stroke]) // 2
-        if cells:
-            grid, step = _in_steps(points[starts[stroke] : starts[stroke + 1]])
-            columns = np.empty((FEATURES, cells), np.float32)
-            _shape_nearby(grid, columns)
-            _ties_to_ends(grid, step, columns)
-            for cell in range(cells):
-                for feature in range(FEATURES):
-                    table[row + cell, feature] = columns[feature, cell]
-            row += cells
+        if cells[stroke + 1] > cells[stroke]:
+            describe(points[starts[stroke] : starts[stroke + 1]], table[cells[stroke] : cells[stroke + 1]])
+
+
+@inner
+def describe(path: Points, table: Table) -> None:
+    """Fill in the features of one stroke."""
+    grid, step = _in_steps(path)
+    columns = np.empty((FEATURES, len(table)), np.float32)
+    _shape_nearby(grid, columns)
+    _ties_to_ends(grid, step, columns)
+    for cell in range(len(table)):
+        for feature in range(FEATURES):
+            table[cell, feature] = columns[feature, cell]
 
 
 @inner

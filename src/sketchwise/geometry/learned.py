@@ -11,7 +11,7 @@ from sketchwise.core.jit import inner, kernel
 from sketchwise.geometry.cuts import LINE, OPEN, SMOOTH, STOP, Codes, Cuts, Fitting, Method
 from sketchwise.geometry.features import Table, cell_starts
 from sketchwise.geometry.least_squares import norm
-from sketchwise.geometry.network import BEGIN, END, INSIDE, VERTEX, scores_of
+from sketchwise.geometry.network import BEGIN, END, INSIDE, VERTEX, Weights, scores_of
 from sketchwise.geometry.parameters import SHIPPED
 from sketchwise.geometry.sampling import Density, Samples
 
@@ -31,9 +31,9 @@ class Costs(NamedTuple):
 
 
 @cache
-def shipped_weights() -> dict[str, Table]:
+def shipped_weights() -> Weights:
     with np.load(SHIPPED / "network.npz", allow_pickle=False) as arrays:
-        return {name: array.astype(np.float32) for name, array in arrays.items()}
+        return Weights(*(np.ascontiguousarray(arrays[name], np.float32) for name in Weights._fields))
 
 
 def measure(samples: Samples) -> Table:

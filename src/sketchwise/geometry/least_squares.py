@@ -4,6 +4,7 @@ Points are expected near the origin and about one unit across; `fit` sees to tha
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -12,11 +13,13 @@ from sketchwise.core.jit import inner, kernel
 
 Oval = tuple[float, float, float, float, float]  # centre x and y, two radii, the first radius's angle in radians
 
+inlined = partial(inner, forceinline=True)
+
 FLATTEST = 1e4  # the largest radius, which stands for a straight line
 TINY = 1e-12
 
 
-@inner
+@inlined
 def norm(x: float, y: float) -> float:
     """Return the length of a vector: `math.hypot` guards against overflow, and is several times as slow."""
     return math.sqrt(x * x + y * y)
@@ -28,8 +31,8 @@ def principal_axes(points: Points) -> Oval:
     x = y = xx = xy = yy = 0.0
     count = len(points)
     for i in range(count):
-        x += points[i, 0] / count
-        y += points[i, 1] / count
+        x, y = x + points[i, 0], y + points[i, 1]
+    x, y = x / count, y / count
     for i in range(count):
         dx, dy = points[i, 0] - x, points[i, 1] - y
         xx, xy, yy = xx + dx * dx, xy + dx * dy, yy + dy * dy
@@ -38,22 +41,26 @@ def principal_axes(points: Points) -> Oval:
     return x, y, math.sqrt(along) + TINY, math.sqrt(across) + TINY, math.atan2(2 * xy, xx - yy) / 2
 
 
-@inner
+@inlined
+def nearest_on_circle(x: float, y: float, radius: float) -> tuple[float, float, float]:
+    """Return the signed distance to a circle round the origin, and the normal at the nearest point."""
+    reach = norm(x, y) + TINY
+    return reach - radius, x / reach, y / reach
+
+
+@inlined
 def nearest_on_ellipse(x: float, y: float, a: float, b: float) -> tuple[float, float, float, float, float]:
     """Return the signed distance to an upright ellipse, the cosine and sine of the nearest turn, and the normal there.
 
     Each step treats the ellipse as its osculating circle, which converges for thin ones too.
     """
-    if a == b:
-        reach = norm(x, y) + TINY
-        return reach - a, x / reach, y / reach, x / reach, y / reach
     cos = sin = math.sqrt(0.5)
-    focus = a * a - b * b
+    focus, per_a, per_b = a * a - b * b, 1 / a, 1 / b
     for _ in range(3):
-        hub_x, hub_y = focus * cos * cos * cos / a, -focus * sin * sin * sin / b
+        hub_x, hub_y = focus * cos * cos * cos * per_a, -focus * sin * sin * sin * per_b
         dx, dy = abs(x) - hub_x, abs(y) - hub_y
         ratio = math.sqrt(((a * cos - hub_x) ** 2 + (b * sin - hub_y) ** 2) / (dx * dx + dy * dy + TINY * TINY))
-        cos, sin = min(max((hub_x + dx * ratio) / a, TINY), 1.0), min(max((hub_y + dy * ratio) / b, TINY), 1.0)
+        cos, sin = min(max((hub_x + dx * ratio) * per_a, TINY), 1.0), min(max((hub_y + dy * ratio) * per_b, TINY), 1.0)
         shrink = 1 / norm(cos, sin)
         cos, sin = cos * shrink, sin * shrink
     cos, sin = math.copysign(cos, x), math.copysign(sin, y)
@@ -73,16 +80,21 @@ def oval_distances(points: Points, oval: Oval) -> Floats:
     return distances
 
 
-@inner
-def _accumulate(system: Floats, row: tuple[float, float, float, float, float, float], weight: float) -> None:
-    for i in range(5):
-        for j in range(6):
-            system[i, j] += weight * row[i] * row[j]
+@partial(inner, fastmath={"reassoc", "contract"})
+def _normal_equations(terms: Floats, system: Floats) -> None:
+    """Multiply the six rows of `terms`, which have a column for each point, with each other."""
+    for i in range(6):
+        a = b = c = d = e = f = 0.0
+        for at in range(terms.shape[1]):
+            own = terms[i, at]
+            a, b, c = a + own * terms[0, at], b + own * terms[1, at], c + own * terms[2, at]
+            d, e, f = d + own * terms[3, at], e + own * terms[4, at], f + own * terms[5, at]
+        system[i, 0], system[i, 1], system[i, 2], system[i, 3], system[i, 4], system[i, 5] = a, b, c, d, e, f
 
 
 @inner
 def _solve(system: Floats, damping: float, ridge: float) -> Oval:
-    """Solve 5x6 normal equations, with the diagonal raised by a share and the last two unknowns held by `ridge`."""
+    """Solve the normal equations, with the diagonal raised by a share and the last two unknowns held by `ridge`."""
     work = np.empty((5, 6))
     for i in range(5):
         for j in range(6):
@@ -100,20 +112,25 @@ def _solve(system: Floats, damping: float, ridge: float) -> Oval:
 
 
 @inner
-def _linearise(points: Points, oval: Oval, circular: bool, end_weight: float, system: Floats) -> float:
+def _linearise(xy: Floats, oval: Oval, circular: bool, end_weight: float, terms: Floats, system: Floats) -> float:
     """Fill in the normal equations for centre, both radii, their difference and angle; return the squared error."""
     x, y, a, b, angle = oval
     cos, sin = math.cos(angle), math.sin(angle)
-    system.fill(0.0)
-    error, free = 0.0, 0.0 if circular else 1.0
-    for i in range(len(points)):
-        dx, dy = points[i, 0] - x, points[i, 1] - y
-        gap, c, s, nx, ny = nearest_on_ellipse(dx * cos + dy * sin, dy * cos - dx * sin, a, b)
-        weight = end_weight if i == 0 or i == len(points) - 1 else 1.0
-        stretch, spin = free * (nx * c - ny * s), free * (ny * a * c - nx * b * s)
-        _accumulate(system, (nx * cos - ny * sin, nx * sin + ny * cos, nx * c + ny * s, stretch, spin, gap), weight)
-        error += weight * gap * gap
-    return error
+    if circular:
+        for i in range(xy.shape[1]):
+            gap, nx, ny = nearest_on_circle(xy[0, i] - x, xy[1, i] - y, a)
+            terms[0, i], terms[1, i], terms[2, i], terms[3, i], terms[4, i], terms[5, i] = nx, ny, 1.0, 0.0, 0.0, gap
+    else:
+        for i in range(xy.shape[1]):
+            dx, dy = xy[0, i] - x, xy[1, i] - y
+            gap, c, s, nx, ny = nearest_on_ellipse(dx * cos + dy * sin, dy * cos - dx * sin, a, b)
+            terms[0, i], terms[1, i], terms[2, i] = nx * cos - ny * sin, nx * sin + ny * cos, nx * c + ny * s
+            terms[3, i], terms[4, i], terms[5, i] = nx * c - ny * s, ny * a * c - nx * b * s, gap
+    for row in range(6):
+        terms[row, 0] *= math.sqrt(end_weight)
+        terms[row, -1] *= math.sqrt(end_weight)
+    _normal_equations(terms, system)
+    return system[5, 5]
 
 
 @inner
@@ -126,17 +143,16 @@ def _circle_guess(points: Points) -> Oval:
     for i in range(len(points)):
         dx, dy = points[i, 0] - x, points[i, 1] - y
         z = dx * dx + dy * dy - uu - vv
-        uz += (dx * cos + dy * sin) * z / len(points)
-        vz += (dy * cos - dx * sin) * z / len(points)
-        zz += z * z / len(points)
-    low, high = 0.0, vv  # the smallest eigenvalue lies between these
-    for _ in range(30):
-        root = (low + high) / 2
-        if zz - 4 * (uu + vv) * root > uz * uz / (uu - root) + vz * vz / (vv - root):
-            low = root
-        else:
-            high = root
-    u, v = uz / (uu - low) / 2, vz / (vv - low) / 2
+        uz += (dx * cos + dy * sin) * z
+        vz += (dy * cos - dx * sin) * z
+        zz += z * z
+    uz, vz, zz = uz / len(points), vz / len(points), zz / len(points)
+    root = 0.0  # Newton's method climbs from here to the smallest root of the characteristic cubic
+    for _ in range(4):
+        p, q, r = uu - root, vv - root, zz - 4 * (uu + vv) * root
+        step = (p * q * r - uz * uz * q - vz * vz * p) / ((p + q) * r + 4 * (uu + vv) * p * q - uz * uz - vz * vz)
+        root += step if 0 < step < q else 0.0
+    u, v = uz / (uu - root) / 2, vz / (vv - root) / 2
     if not abs(v) < FLATTEST or (across < along / FLATTEST and abs(v) < along):
         u, v = 0.0, math.copysign(FLATTEST, vz)
     radius = math.sqrt(u * u + v * v + uu + vv)
@@ -144,19 +160,20 @@ def _circle_guess(points: Points) -> Oval:
 
 
 @inner
-def _ellipse_guess(points: Points, system: Floats) -> Oval:
+def _ellipse_guess(points: Points, terms: Floats, system: Floats) -> Oval:
     """An algebraic conic, fitted where the points are as wide as long, and pulled toward a circle until it closes."""
     x, y, along, across, angle = principal_axes(points)
     across = max(across, along / FLATTEST)
     cos, sin = math.cos(angle), math.sin(angle)
-    system.fill(0.0)
     for i in range(len(points)):
         dx, dy = points[i, 0] - x, points[i, 1] - y
         u, v = (dx * cos + dy * sin) / along, (dy * cos - dx * sin) / across
-        _accumulate(system, (2 * u, 2 * v, 1.0, v * v - u * u, -2 * u * v, u * u + v * v), 1 / len(points))
+        terms[0, i], terms[1, i], terms[2, i] = 2 * u, 2 * v, 1.0
+        terms[3, i], terms[4, i], terms[5, i] = v * v - u * u, -2 * u * v, u * u + v * v
+    _normal_equations(terms, system)
     d = e = f = p = q = 0.0
     for ridge in (0.0, 0.01, 0.03, 0.1, 0.3, 1.0, 1e6):
-        d, e, f, p, q = _solve(system, 0.0, ridge)  # (1 + p) u² + 2q uv + (1 - p) v² = 2d u + 2e v + f
+        d, e, f, p, q = _solve(system, 0.0, ridge * len(points))  # (1 + p) u² + 2q uv + (1 - p) v² = 2d u + 2e v + f
         if p * p + q * q < 0.95:
             break
     u, v = ((1 - p) * d - q * e) / (1 - p * p - q * q), ((1 + p) * e - q * d) / (1 - p * p - q * q)
@@ -175,15 +192,18 @@ def best_oval(points: Points, circular: bool, end_weight: float, precision: floa
     Levenberg-Marquardt from an algebraic start, until a step gains less than the share `precision`. The first and the
     last point count `end_weight` times.
     """
-    system, next_system = np.empty((5, 6)), np.empty((5, 6))
-    oval = _circle_guess(points) if circular else _ellipse_guess(points, system)
-    error, damping = _linearise(points, oval, circular, end_weight, system), 1e-7
+    system, next_system = np.empty((6, 6)), np.empty((6, 6))
+    xy, terms = np.empty((2, len(points))), np.empty((6, len(points)))  # by rows, so that the loops vectorise
+    for i in range(len(points)):
+        xy[0, i], xy[1, i] = points[i, 0], points[i, 1]
+    oval = _circle_guess(points) if circular else _ellipse_guess(points, terms, system)
+    error, damping = _linearise(xy, oval, circular, end_weight, terms, system), 1e-7
     for _ in range(40):
         dx, dy, grow, stretch, spin = _solve(system, damping, 0.0)
         trial = oval[0] + dx, oval[1] + dy, oval[2] + grow + stretch, oval[3] + grow - stretch, oval[4] + spin
         trial_error = math.inf
         if TINY < trial[2] < 2 * FLATTEST and TINY < trial[3] < 2 * FLATTEST:
-            trial_error = _linearise(points, trial, circular, end_weight, next_system)
+            trial_error = _linearise(xy, trial, circular, end_weight, terms, next_system)
         settled = abs(error - trial_error) <= precision * error + TINY * TINY
         if trial_error < error:
             oval, error, damping = trial, trial_error, damping / 5

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -93,7 +94,8 @@ def _thin(points: Points, radius: float, thinned: Points, sources: Indexes) -> i
         sum_x = sum_y = 0.0
         while at < last and (points[at, 0] - x) ** 2 + (points[at, 1] - y) ** 2 <= radius * radius:
             sum_x, sum_y, at = sum_x + points[at, 0], sum_y + points[at, 1], at + 1
-        x, y = sum_x / (at - first), sum_y / (at - first)
+        if at > first + 1:
+            x, y = sum_x / (at - first), sum_y / (at - first)
         if (x - thinned[kept - 1, 0]) ** 2 + (y - thinned[kept - 1, 1]) ** 2 > radius * radius / 4:
             thinned[kept, 0], thinned[kept, 1], sources[kept] = x, y, (first + at) // 2
             kept += 1
@@ -101,24 +103,24 @@ def _thin(points: Points, radius: float, thinned: Points, sources: Indexes) -> i
     return kept + 1
 
 
-@inner
+@partial(inner, fastmath={"reassoc"})
 def _roughness(points: Points) -> tuple[float, float, float, float]:
     """Return the length, the usual distance of a point from its neighbours' chord, the bends and the corners.
 
     A bend counts from 0 at a turn of 11 degrees to 1 at 32. A corner turns 25; tiny legs, a sign of noise, cancel some.
     """
-    ux, uy = points[1, 0] - points[0, 0], points[1, 1] - points[0, 1]
-    length = before = norm(ux, uy)
+    flat = points.reshape(-1)  # with a stride that is known, the loop vectorises
+    length = norm(flat[2] - flat[0], flat[3] - flat[1])
     jitter = bends = corners = 0.0
-    for i in range(2, len(points)):
-        vx, vy = points[i, 0] - points[i - 1, 0], points[i, 1] - points[i - 1, 1]
-        after = norm(vx, vy)
-        if before * after > 0:
-            cos = (ux * vx + uy * vy) / (before * after)
-            jitter += math.sqrt(abs(ux * vy - uy * vx) / (before + after))  # roots, so that corners count for little
-            bends += min(max((math.sqrt(abs(2 - 2 * cos)) - 0.2) / 0.35, 0.0), 1.0)
-            corners += (cos < 0.9) - 4 * (min(before, after) < 1 / 110.1)
-        ux, uy, before, length = vx, vy, after, length + after
+    for i in range(len(points) - 2):
+        ux, uy = flat[2 * i + 2] - flat[2 * i], flat[2 * i + 3] - flat[2 * i + 1]
+        vx, vy = flat[2 * i + 4] - flat[2 * i + 2], flat[2 * i + 5] - flat[2 * i + 3]
+        before, after = norm(ux, uy), norm(vx, vy)
+        cos = (ux * vx + uy * vy + 1e-30) / (before * after + 1e-30)
+        jitter += math.sqrt(abs(ux * vy - uy * vx) / (before + after + 1e-30))  # roots, so that corners count little
+        bends += min(max((math.sqrt(abs(2 - 2 * cos)) - 0.2) * (1 / 0.35), 0.0), 1.0)
+        corners += (1.0 if cos < 0.9 else 0.0) - (4.0 if min(before, after) < 1 / 110.1 else 0.0)
+        length += after
     return length, 1.2 * (jitter / len(points)) ** 2, bends, corners
 
 

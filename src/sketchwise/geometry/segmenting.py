@@ -1,7 +1,6 @@
 """`segment`: split every stroke into lines, arcs, circles and ellipses."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from itertools import pairwise
 from os import PathLike
 from typing import Any, overload
@@ -14,22 +13,32 @@ from sketchwise.core.pieces import Piece
 from sketchwise.core.results import Failure, answer
 from sketchwise.core.sketch import Sketch
 from sketchwise.core.sketches import Sketches
+from sketchwise.core.threads import in_threads
 from sketchwise.geometry.assembling import assemble
 from sketchwise.geometry.cuts import Method
 from sketchwise.geometry.parameters import Params, choose
+from sketchwise.geometry.piece_table import PieceTable
 from sketchwise.geometry.sampling import sample
 
-STROKES_AT_ONCE = 512  # so that the working arrays stay in the processor's cache
+STROKES_AT_ONCE = 256  # so that the working arrays stay in the processor's cache
 
 
-@dataclass(frozen=True)
 class Segmentation:
-    """The pieces of each stroke of one sketch, in drawing order."""
+    """The pieces of each stroke of one sketch."""
 
-    id: str | None
-    strokes: tuple[tuple[Piece, ...], ...]
-    _batch: Sketches = field(repr=False, compare=False)
-    _index: int = field(repr=False, compare=False)
+    __slots__ = ("_batch", "_index", "_strokes", "_table")
+
+    def __init__(self, batch: Sketches, index: int, table: PieceTable, strokes: slice) -> None:
+        self._batch, self._index, self._table, self._strokes = batch, index, table, strokes
+
+    @property
+    def id(self) -> str | None:
+        return self._batch.infos[self._index].id
+
+    @property
+    def strokes(self) -> tuple[tuple[Piece, ...], ...]:
+        """For each stroke, its pieces in drawing order."""
+        return self._table.strokes[self._strokes]
 
     @property
     def sketch(self) -> Sketch:
@@ -55,6 +64,12 @@ class Segmentation:
 
         write_each([(self.sketch, self.to_svg().encode())], path, ".svg")
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Segmentation) and (self.id, self.strokes) == (other.id, other.strokes)
+
+    def __repr__(self) -> str:
+        return f"Segmentation(id={self.id!r}, strokes={self.strokes!r})"
+
     def _repr_svg_(self) -> str:
         return self.to_svg(320)
 
@@ -79,9 +94,11 @@ def segment(
     chosen, values = choose(method, params)
 
     def work(batch: Sketches) -> list[Segmentation]:
-        pieces = _pieces_of(batch.ink, chosen, values)
-        runs = zip(batch.ids, pairwise(batch.ink.sketch_starts.tolist()), strict=True)
-        return [Segmentation(id, tuple(pieces[first:last]), batch, at) for at, (id, (first, last)) in enumerate(runs)]
+        results: list[Segmentation] = []
+        for part, table in _tables(batch.ink, chosen, values):
+            runs = enumerate(pairwise(part.sketch_starts.tolist()), len(results))
+            results += [Segmentation(batch, at, table, slice(first, last)) for at, (first, last) in runs]
+        return results
 
     return answer(sketches, work)
 
@@ -94,13 +111,15 @@ def segment_strokes(
         return []
     points = np.concatenate(strokes, dtype=np.float64)
     ink = Ink(points, starts_of([len(stroke) for stroke in strokes]), np.arange(len(strokes) + 1))
-    return _pieces_of(ink, *choose(method, params))
+    return [pieces for _, table in _tables(ink, *choose(method, params)) for pieces in table.strokes]
 
 
-def _pieces_of(ink: Ink, method: Method, params: dict[str, float]) -> list[tuple[Piece, ...]]:
+def _tables(ink: Ink, method: Method, params: dict[str, float]) -> list[tuple[Ink, PieceTable]]:
+    """Segment a few hundred strokes at a time, on every core, and return each part of the ink with its pieces."""
+
+    def work(part: Ink) -> tuple[Ink, PieceTable]:
+        samples = sample(part, method.density)
+        return part, assemble(samples, method.cut(samples, method.measure(samples), params))
+
     firsts = np.flatnonzero(np.diff(ink.sketch_starts[:-1] // STROKES_AT_ONCE, prepend=-1)).tolist()
-    pieces = []
-    for first, last in pairwise([*firsts, len(ink)]):
-        samples = sample(ink.span(first, last), method.density)
-        pieces += assemble(samples, method.cut(samples, method.measure(samples), params))
-    return pieces
+    return in_threads(work, [ink.span(first, last) for first, last in pairwise([*firsts, len(ink)])])

@@ -1,0 +1,105 @@
+"""Making fitted pieces meet: one shared vertex between neighbours, and arcs that pass through theirs."""
+
+import math
+
+import numpy as np
+
+from sketchwise.core.arrays import Floats, Points
+from sketchwise.core.jit import inner
+from sketchwise.geometry.cuts import ARC, LINE
+from sketchwise.geometry.least_squares import (
+    TINY,
+    arc_through_ends,
+    best_oval,
+    inlined,
+    nearest_on_circle,
+    nearest_on_ellipse,
+    norm,
+)
+from sketchwise.geometry.piece_table import END, FIRST, KIND, LAST, OVAL, START, SWEEP
+
+FIT_POINTS = 32  # a curve is fitted to at most this many samples
+PRECISION = 0.02  # a fit stops when a step gains less than this share of its squared error
+
+Curve = tuple[float, float, float, float, float, float]  # centre, radii (0 for a line), and its angle's cosine and sine
+
+
+@inner
+def spread_out(path: Points, first: int, last: int) -> Points:
+    count = min(last - first + 1, FIT_POINTS)
+    chosen = np.empty((count, 2))
+    for i in range(count):
+        at = first + (last - first) * i // max(count - 1, 1)
+        chosen[i, 0], chosen[i, 1] = path[at, 0], path[at, 1]
+    return chosen
+
+
+@inlined
+def _curve_of(rows: Floats, row: int) -> Curve:
+    a, b = (0.0, 0.0) if rows[row, KIND] == LINE else (rows[row, OVAL + 2], rows[row, OVAL + 3])
+    return rows[row, OVAL], rows[row, OVAL + 1], a, b, math.cos(rows[row, OVAL + 4]), math.sin(rows[row, OVAL + 4])
+
+
+@inner
+def _offset(curve: Curve, x: float, y: float) -> tuple[float, float, float]:
+    """Return how far a point is from a curve, and the direction in which that grows."""
+    dx, dy, a, b, cos, sin = x - curve[0], y - curve[1], curve[2], curve[3], curve[4], curve[5]
+    if a == 0:
+        return dy * cos - dx * sin, -sin, cos
+    if a == b:
+        return nearest_on_circle(dx, dy, a)
+    gap, _, _, nx, ny = nearest_on_ellipse(dx * cos + dy * sin, dy * cos - dx * sin, a, b)
+    return gap, nx * cos - ny * sin, nx * sin + ny * cos
+
+
+@inner
+def _meeting(before: Curve, after: Curve, ink_x: float, ink_y: float, reach: float) -> tuple[float, float]:
+    """Return where two pieces cross, or come nearest, within `reach` of the ink's own vertex."""
+    x, y, stiffness = ink_x, ink_y, 0.01  # which keeps the vertex of a smooth join from sliding along it
+    for _ in range(4):
+        gap, nx, ny = _offset(before, x, y)
+        other_gap, mx, my = _offset(after, x, y)
+        xx, xy, yy = nx * nx + mx * mx + stiffness, nx * ny + mx * my, ny * ny + my * my + stiffness
+        pull_x, pull_y = gap * nx + other_gap * mx, gap * ny + other_gap * my
+        inverse = 1 / (xx * yy - xy * xy)
+        x, y = x - (yy * pull_x - xy * pull_y) * inverse, y - (xx * pull_y - xy * pull_x) * inverse
+    share = min(1.0, reach / (norm(x - ink_x, y - ink_y) + TINY))
+    return ink_x + share * (x - ink_x), ink_y + share * (y - ink_y)
+
+
+@inner
+def join(path: Points, rows: Floats, closed: bool, step: float) -> None:
+    """Give neighbours one shared vertex, and bend each arc to pass through both of its own."""
+    count = len(rows)
+    for vertex in range(count if closed else count + 1):
+        before, after = vertex - 1 if vertex or closed else 0, min(vertex, count - 1)
+        here = int(rows[after, FIRST]) if vertex < count else len(path) - 1
+        there = len(path) - 1 if closed and vertex == 0 else here
+        shorter = min(rows[before, LAST] - rows[before, FIRST], rows[after, LAST] - rows[after, FIRST])
+        reach = step * (2.5 + (0.12 * shorter if rows[before, KIND] == rows[after, KIND] == LINE else 0.0))
+        reach += norm(path[here, 0] - path[there, 0], path[here, 1] - path[there, 1])
+        x, y = (path[here, 0] + path[there, 0]) / 2, (path[here, 1] + path[there, 1]) / 2
+        one, other = _curve_of(rows, before), _curve_of(rows, after)
+        x, y = _meeting(one, other, x, y, reach)
+        for row, curve in ((before, one), (after, other)):
+            first, last = int(rows[row, FIRST]), int(rows[row, LAST])
+            chord = norm(path[last, 0] - path[first, 0], path[last, 1] - path[first, 1])
+            if rows[row, KIND] == ARC and chord < 0.12 * step * (last - first):  # a loop cannot bend to its vertices
+                x, y = _meeting(curve, curve, x, y, math.inf)
+        if vertex or closed:
+            rows[before, END], rows[before, END + 1] = x, y
+        if vertex < count:
+            rows[after, START], rows[after, START + 1] = x, y
+    for index in range(count):
+        row = rows[index]
+        if row[KIND] == ARC:
+            chosen = spread_out(path, int(row[FIRST]), int(row[LAST]))
+            chosen[0, 0], chosen[0, 1] = row[START], row[START + 1]
+            chosen[-1, 0], chosen[-1, 1] = row[END], row[END + 1]
+            oval = best_oval(chosen, row[OVAL + 2] == row[OVAL + 3], 10.0 * len(chosen), PRECISION)[0]
+            oval, sweep = arc_through_ends(chosen, oval)
+            for i in range(5):
+                row[OVAL + i] = oval[i]
+            row[SWEEP] = sweep
+            if abs(sweep) >= math.tau:  # it has passed its own start, which no arc can say
+                row[SWEEP] = np.fmod(sweep, math.tau)
