@@ -74,6 +74,8 @@ def _comparison_lines(comparison: Mapping[str, Any]) -> list[str]:
         lines.append("~ is an estimate: this processor has no energy meter that can be read")
     if any(run["resumed"] for row in methods for run in row["runs"]):
         lines.append("* went on from a checkpoint: the time and energy before it are not counted")
+    if any(run["training"].get("cached_features") for row in methods for run in row["runs"]):
+        lines.append("some of the backbone's features were cached, and their time and energy are not counted")
     if left_out := sum(run["not_counted"] for run in runs):
         lines.append(f"not counted: {left_out:,} with no label, or one that no training sketch has")
     return lines if lines[-1] else lines[:-1]

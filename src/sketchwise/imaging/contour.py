@@ -45,13 +45,15 @@ def contours(ink: Flags, settings: ContourSettings = ContourSettings()) -> list[
 
 def render_contours(sketches: Sketches, look: RenderSettings) -> Pixels:
     """Return (sketches, size, size): each contour, drawn where `render` draws its sketch."""
-    thin = render(sketches, RenderSettings(GRID, 1 / GRID, look.margin))[..., 0] > 96
+    drawn = render(sketches, RenderSettings(GRID, 1 / GRID, look.margin))[..., 0]
+    thin = drawn > 0.38 * drawn.max((1, 2), keepdims=True)  # a dot between four pixels is faint in all
     canvases = np.zeros((len(sketches), look.size, look.size), np.uint8)
     pen = max(1, round(look.pen * look.size) - 1)  # smoothing adds about a pixel
     for ink, canvas in zip(thin, canvases, strict=True):
         smooth = [cv2.approxPolyDP(ring[:, ::-1].astype(np.int32), 0.8, True) for ring in contours(ink)]
+        smooth = [np.concatenate([ring, ring[:1]]) for ring in smooth]
         rings = [(((ring + 0.5) * look.size / GRID - 0.5) * 2**_FRACTION_BITS).astype(np.int32) for ring in smooth]
-        cv2.polylines(canvas, rings, True, (255,), pen, cv2.LINE_AA, _FRACTION_BITS)
+        cv2.polylines(canvas, rings, False, (255,), pen, cv2.LINE_AA, _FRACTION_BITS)
     return canvases
 
 

@@ -22,7 +22,7 @@ from sketchwise.learning.energy import metered
 from sketchwise.learning.options import Options, checked_options, classes_of
 from sketchwise.learning.scoring import Tally, class_finder
 from sketchwise.learning.splitting import folds_of, ranks_within
-from sketchwise.learning.training import check_labels, fitter_of
+from sketchwise.learning.training import check_labels, fitter_of, trace_pictures
 from sketchwise.recognition.classify import predict
 from sketchwise.recognition.methods import METHODS
 from sketchwise.recognition.model import load_model
@@ -55,6 +55,7 @@ def compare(
     check_labels(sketches)
     for own in chosen:  # a missing library is reported before hours are spent on another method
         fitter_of(own.method)
+    trace_pictures(sketches)
     folds, seed = folds or 4, chosen[0].seed
     if test is None:
         fold_of, rule = folds_of(sketches, folds, group_by, seed)

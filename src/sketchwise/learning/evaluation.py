@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from importlib import import_module
 from itertools import chain, groupby, islice
 from os import PathLike
-from typing import Any, Protocol
+from typing import Any
 
 from sketchwise.core.errors import InputError, UsageError
 from sketchwise.core.results import as_batch
@@ -16,10 +16,7 @@ from sketchwise.recognition.methods import METHODS
 from sketchwise.recognition.model import ModelLike, load_model
 
 Data = Iterable[Sketch] | Iterable[Sketches]  # what `read` or `stream` gives
-
-
-class Score(Protocol):
-    def to_json(self) -> dict[str, Any]: ...
+CLASSIFIERS = ", ".join(name for name, row in METHODS.items() if row.job == "classify")
 
 
 def evaluate(
@@ -39,6 +36,8 @@ def evaluate(
     protocol = {name: value for name, value in protocol.items() if value is not None}
     if methods and model is not None:
         raise UsageError("give either a model to score or methods to train, not both")
+    if methods == ["parts"] and not protocol:  # as with a segmenting method, this asks for the shipped one's score
+        methods, model = [], load_model(None, "parts")
     if comparing := [name for name in methods if name in METHODS]:
         if params is not None:
             raise UsageError(f"params are for segmenting methods, and {comparing[0]} is not one")
@@ -46,8 +45,10 @@ def evaluate(
             protocol["test"] = Sketches.join(_batches(protocol["test"]))
         compare = import_module("sketchwise.learning.comparing").compare
         return compare(Sketches.join(_batches(sketches)), methods, **protocol)
-    if protocol:
-        name = min(protocol).replace("_", "-")
+    if protocol.keys() - {"seed"}:
+        if methods:
+            raise UsageError(f"{methods[0]!r} is not a classifier to compare; choose from {CLASSIFIERS}")
+        name = min(protocol.keys() - {"seed"}).replace("_", "-")
         raise UsageError(f"{name} is for comparing classifiers: name a method to train, such as few-shot or compact")
     chosen = None if model is None else load_model(model)
     if chosen and (params is not None or chosen.job == "generate"):
@@ -64,8 +65,7 @@ def evaluate(
             raise UsageError("score one segmenting method at a time")
         return score_pieces(Sketches.join(batches), method=next(iter(methods), None), params=params)
     if methods:
-        classifying = ", ".join(name for name, row in METHODS.items() if row.job == "classify")
-        raise UsageError(f'{methods[0]!r} is not among {classifying}; a segmenting method needs rows with "pieces"')
+        raise UsageError(f'{methods[0]!r} is not among {CLASSIFIERS}; a segmenting method needs rows with "pieces"')
     if chosen.job == "parts" if chosen else "parts" in fields:
         return import_module("sketchwise.learning.part_scoring").score_parts(Sketches.join(batches), model=chosen)
     return score_classes(chosen or load_model(), batches)

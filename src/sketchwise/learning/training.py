@@ -11,9 +11,11 @@ from typing import Any
 import numpy as np
 
 from sketchwise.core.errors import InputError, needs_extra
+from sketchwise.core.progress import tracked
 from sketchwise.core.results import as_batch
 from sketchwise.core.sketch import Info, Sketch
 from sketchwise.core.sketches import Sketches
+from sketchwise.core.threads import ahead, thread_count
 from sketchwise.learning.options import Options, checked_options, classes_of
 from sketchwise.learning.scoring import score_classes
 from sketchwise.learning.splitting import held_out
@@ -40,8 +42,10 @@ def train(
     job = METHODS[method].job if method else "classify"
     if job == "classify":
         check_labels(examples)
-    chosen = replace(chosen, method=method or suited_method(examples, chosen))
+    chosen = checked_options(method or suited_method(examples, chosen), options)
     fitter = fitter_of(chosen.method)
+    if job == "classify":
+        trace_pictures(examples)
     with needs_extra("train", f"the method {chosen.method}"):
         if held is None:
             kept_back = held_out(examples, chosen.hold_out * (not METHODS[chosen.method].scores_itself), chosen.seed)
@@ -59,9 +63,9 @@ def train(
 
 def suited_method(sketches: Sketches, options: Options) -> str:
     """Choose how to learn a classifier: a head on the shipped network, or with enough data a fine-tune of it."""
-    if options.backbone or options.combine:
+    if options.backbone or options.combine or options.fine_tune:
         return "pretrained"
-    if options.fine_tune or options.from_scratch or options.lessons or options.size or options.epochs:
+    if options.from_scratch or options.lessons or options.size or options.epochs:
         return "compact"  # only a network has these
     if len(sketches) < max(FINE_TUNE_FROM, FINE_TUNE_FROM_EACH * len(set(sketches.labels))):
         return "few-shot"
@@ -82,6 +86,13 @@ def sound(sketches: Sketches) -> Sketches:
     for error in filter(None, errors):
         log.warning("error: %s", error)
     return sketches[np.array([not error for error in errors])] if any(errors) else sketches
+
+
+def trace_pictures(sketches: Sketches) -> None:
+    """Trace now, on every core and with a progress bar, what would otherwise be traced one by one when first needed."""
+    pictures = [info.picture for info in sketches.infos if info.picture]
+    for _ in tracked(ahead(lambda picture: picture.ink, pictures, thread_count()), "tracing", len(pictures)):
+        pass
 
 
 def check_labels(sketches: Sketches) -> None:

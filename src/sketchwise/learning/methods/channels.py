@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from sketchwise.core.arrays import Floats, Indexes
+from sketchwise.core.errors import UsageError
 from sketchwise.core.sketches import Sketches
 from sketchwise.imaging.render import RenderSettings
 from sketchwise.learning.channel_nets import AlexNet, ChannelNet
@@ -24,6 +25,7 @@ from sketchwise.recognition.methods.network import NETWORK
 from sketchwise.recognition.model import Model
 
 SIZE, CROP = 256, 225  # pixels a side; with another size the crop keeps this proportion
+SMALLEST_FOR_ALEXNET = 64
 EPOCHS, BATCH = 30, 256
 
 
@@ -35,6 +37,8 @@ class _Framing(NamedTuple):
     @classmethod
     def of(cls, options: Options) -> "_Framing":
         size = options.size or SIZE
+        if options.method == "alexnet" and size < SMALLEST_FOR_ALEXNET:
+            raise UsageError(f"alexnet needs a size of at least {SMALLEST_FOR_ALEXNET}, not {size}")
         look = RenderSettings(size, pen=max(0.012, 1.4 / size), margin=0.07)  # the centre crop holds all the ink
         return cls(look, options.method == "double-channel", round(size * CROP / SIZE))
 
