@@ -153,7 +153,9 @@ def test_arrays_may_hold_any_range_of_levels():
         assert likeness(sketch_of_image(array)) > 0.98
 
 
-@pytest.mark.parametrize("array", [np.zeros(9), np.zeros((9, 9, 7)), np.zeros((0, 9)), np.full((9, 9), np.nan)])
+@pytest.mark.parametrize(
+    "array", [np.zeros(9), np.zeros((9, 9, 7)), np.zeros((0, 9)), np.eye(6, 60000), np.full((9, 9), np.nan)]
+)
 def test_an_array_that_is_no_picture_is_refused(array):
     with pytest.raises(InputError):
         sketch_of_image(array)
@@ -162,4 +164,4 @@ def test_an_array_that_is_no_picture_is_refused(array):
 def test_a_texture_is_refused_before_it_is_traced():
     weave = np.tile(np.eye(3, dtype=bool), (500, 500))
     with pytest.raises(LimitError, match="not a drawing"):
-        sketch_of_image(np.pad(weave, 200))
+        sketch_of_image(~np.pad(weave, 200))

@@ -75,6 +75,12 @@ def test_each_stroke_has_its_own_colour_and_width():
     assert sketch.widths == pytest.approx((3, 12, 5), abs=0.4)
 
 
+def test_lines_of_two_pens_that_meet_end_to_end_stay_two():
+    page = inked((255, 255, 255), coverage([[(20, 20), (200, 20)]], (300, 200), 4), (224, 49, 49))
+    page = inked(page, coverage([[(200, 20), (200, 180)], [(100, 5), (100, 90)]], (300, 200), 4), (25, 113, 194))
+    assert sorted(sketch_of_image(as_bytes(page)).colors) == ["#1971c2", "#1971c2", "#e03131"]
+
+
 def test_a_solid_gives_its_outline_and_stays_filled_in_the_raster():
     raster = np.zeros((300, 300), np.uint8)
     raster[100:200, 50:250] = 255
@@ -92,6 +98,10 @@ def test_a_fat_marker_beside_a_fine_pen_is_still_a_line():
 def test_a_tiny_bitmap_is_traced_in_its_own_pixels():
     (ring,) = sketch_of_raster(as_bytes(255 * coverage([circle(14, 14, 10)], (28, 28), 1.6)[..., 0])).strokes
     assert np.hypot(*(ring - 14).T) == pytest.approx(10, abs=0.5)
+
+
+def test_a_diagonal_of_single_pixels_holds_together():
+    assert len(sketch_of_raster(255 * np.eye(28, dtype=np.uint8)).strokes) == 1
 
 
 def test_a_picture_can_be_pickled_before_it_is_traced():

@@ -12,6 +12,7 @@ from sketchwise.core.errors import InputError, LimitError
 from sketchwise.core.limits import MAX_PIXELS
 
 WORKING_PIXELS = 4_200_000  # an A4 page at 200 dpi, where the finest pen is still two pixels wide
+WORKING_SIDE = 8192  # of a long strip, as filters grow with the longer side
 
 _FILM_DIAGONAL_MM = math.hypot(36, 24)
 _TURNS = {  # by EXIF orientation
@@ -41,7 +42,7 @@ def check_size(width: int, height: int) -> None:
 
 def reduction_of(width: float, height: float) -> int:
     """Return the whole factor that brings a picture down to the working size."""
-    return math.ceil(math.sqrt(width * height / WORKING_PIXELS))
+    return math.ceil(max(math.sqrt(width * height / WORKING_PIXELS), max(width, height) / WORKING_SIDE))
 
 
 def decode(image: Image.Image, *, may_draft: bool = False) -> Decoded:

@@ -29,6 +29,8 @@ class MarkSettings:
     dot: float = 3.0  # pen widths up to which a mark is a dot
     stray: float = 0.15  # in a photo, a dot this far from all other ink, as a share of the drawing, is dirt
     margin: float = 0.04  # in a photo, a mark that keeps within this share of the edge belongs to the edge
+    sheet_edge: float = 0.4  # share of the picture from which a faint, broad, straight mark is the edge of the sheet
+    straight: float = 0.012  # how far such an edge may bow, as a share of the picture
     thing: float = 1.8  # a mark that comes in over the edge of the sheet is no ink if it is this many pens wide
     pinhole: float = 0.4  # in a photo, a hole smaller than this many squares of the pen's width is the paper's grain
     most_line: int = 1_000_000  # pixels of line at the working size; more is a texture, and slow to trace
@@ -66,8 +68,11 @@ def floor_of(strength: Pixels, noise: Pixels | None) -> tuple[Pixels, int]:
 def cover_of(strength: Pixels, floor: Pixels, *, blurred: bool = False) -> Pixels:
     """Return how much of each pixel is ink. A line ends at half of its own strength, so faint ones keep their width."""
     peak = cv2.dilate(strength, square(3))
+    # A lens, a soft brush or enlarging gives a line skirts, which are no faint lines of their own.
     if blurred:
         peak = cv2.max(peak, scaled(cv2.dilate(peak, square(max(SETTINGS.halo * max(peak.shape), 5))), 0.9))
+    elif (skirts := 2 * SETTINGS.halo * max(peak.shape)) > 4:
+        peak = cv2.max(peak, scaled(cv2.dilate(peak, square(skirts)), 2 * SETTINGS.faint_line))
     cover = cv2.divide(strength, cv2.max(peak, cv2.add(floor, floor)), scale=255)
     # The crest of a faint line is ink right up to a darker one, or between the darker grains of a pencil's.
     reach = 5 if blurred else 3
@@ -113,6 +118,10 @@ def without_dirt(cover: Pixels, strength: Pixels, ink: int, noise: Pixels | None
     if is_line.any():
         pen = _finest(widths[is_line], sizes[is_line])
         keep &= is_line | (areas >= SETTINGS.speck * pen**2)
+        if noise is not None and outside is None:  # on a white desk, a sheet shows only by the shadow of its edge
+            is_soft = (sizes > SETTINGS.sheet_edge * side) & (peaks < SETTINGS.faint_dot * ink) & (widths > 1.3 * pen)
+            for mark in np.flatnonzero(keep & is_soft):
+                keep[mark] = not _frames(spots[firsts[mark] : firsts[mark] + areas[mark]], side)
         if outside is not None:  # a pen or a finger that lies over the sheet's edge
             reaches_out = np.logical_or.reduceat(cv2.dilate(outside, square(5)).take(places) > 0, firsts)
             keep &= ~(reaches_out & (widths > SETTINGS.thing * pen))
@@ -146,6 +155,14 @@ def _finest(widths: Floats, lengths: NDArray[np.intp]) -> float:
     """Return the width that a fifth of the lines, by length, are thinner than."""
     order = np.argsort(widths)
     return float(widths[order[np.searchsorted(lengths[order].cumsum(), lengths.sum() / 5)]])
+
+
+def _frames(spots: NDArray[np.intp], side: int) -> bool:
+    """Say whether a mark keeps to the sides of a polygon of up to four corners, more straightly than a hand draws."""
+    reach = SETTINGS.straight * side
+    corners = cv2.approxPolyDP(cv2.convexHull(spots.astype(np.int32)), reach, True)
+    gaps = [abs(cv2.pointPolygonTest(corners, spot, True)) for spot in spots[:: len(spots) // 100 + 1].tolist()]
+    return len(corners) <= 4 and max(gaps) < reach
 
 
 def _strays(lows: NDArray[np.intp], highs: NDArray[np.intp], kept: Flags, dots: Flags) -> Flags:

@@ -63,7 +63,7 @@ def sketch_of_decoded(decoded: Decoded, mm_per_pixel: float | None) -> Sketch:
     shown = lines if pen is cover else SparseRaster.of(cover)
     levels = scaled(strength.take(shown.places), 255 / ink)
     cores = (cv2.dilate if contrast.is_light_ink else cv2.erode)(contrast.pixels, square(3))  # edges are half paper
-    colors = cores.reshape(strength.size, -1).take(lines.places, axis=0)
+    colors = np.asarray(cores, np.uint8).reshape(strength.size, -1).take(lines.places, axis=0)
 
     size = decoded.pixel_size
     picture = Picture(
@@ -79,7 +79,7 @@ def sketch_of_decoded(decoded: Decoded, mm_per_pixel: float | None) -> Sketch:
 def _on_paper(decoded: Decoded) -> tuple[Sheet, Contrast]:
     pixels, alpha = decoded.pixels, decoded.alpha
     if min(pixels.shape[:2]) < 5:  # OpenCV takes so small an array for one pixel's channels
-        raise InputError(f"a picture of {pixels.shape[1]} x {pixels.shape[0]} pixels is too small to hold a drawing")
+        raise InputError("the picture is too small or too narrow to hold a drawing")
     if alpha is not None:
         if paper.is_ink_alone(alpha):
             return Sheet(pixels), Contrast(alpha, alpha, None, pixels)

@@ -23,7 +23,7 @@ class RuledSettings:
     margin_span: float = 0.75  # the share of the page that a margin line must run across
     spot: float = 0.025  # a faint mark smaller than this share of the picture is where two ruled lines cross
     headroom: float = 1.2  # ink is what is this many times as strong as the ruling, in some channel
-    spare: float = 0.45  # and stronger still, if this share of the darkest ink leaves room for that
+    spare: float = 0.55  # and stronger still, if this share of the usual pen line leaves room for that
 
 
 SETTINGS = RuledSettings()
@@ -38,9 +38,9 @@ def find_ruling(contrast: Contrast) -> tuple[Floats, Pixels] | None:
         return None
     strength, block = shrunk(contrast.strength, SETTINGS.side)
     grain = 0 if contrast.noise is None else quantile(contrast.noise[::8, ::8].copy(), 0.5)
-    faint = _crests(strength, min(max(1.3 * grain / math.sqrt(block), 2.5), 12))
+    faint = crests = _crests(strength, min(max(1.3 * grain / math.sqrt(block), 2.5), 12))
     if _ring_crossings(strength, 0.03, 0.4 * ink) < 2 * SETTINGS.least_lines:  # no dark lines run off the page
-        faint &= strength < max(SETTINGS.fainter * quantile(strength, 0.995, faint), SETTINGS.darkest)
+        faint = crests & (strength < max(SETTINGS.fainter * quantile(strength, 0.995, crests), SETTINGS.darkest))
     if not _has_enough_line(faint):
         return None
     shortest = SETTINGS.piece * min(strength.shape)
@@ -62,7 +62,8 @@ def find_ruling(contrast: Contrast) -> tuple[Floats, Pixels] | None:
     is_alike = (own <= usual + 0.5 * usual.max() + grain).all(1)
     ceiling = np.empty((*strength.shape, len(usual)), np.uint8)
     top = SETTINGS.headroom * np.quantile(levels[is_alike | ~is_alike.any()], 0.75, axis=(0, 1)) + 2 * grain
-    ceiling[:] = np.minimum(top * np.clip(SETTINGS.spare * ink / max(top.max(), 1), 1, SETTINGS.headroom**2), 255)
+    pen = quantile(strength, 0.6, crests & (strength > top.max()))
+    ceiling[:] = np.minimum(top * np.clip(SETTINGS.spare * pen / max(top.max(), 1), 1, SETTINGS.headroom**2), 255)
     is_pale = own.max(1) < max(SETTINGS.fainter * ink, SETTINGS.darkest)
     _raise_for_margins(ceiling, pieces[is_pale], own[is_pale], channels, block)
     ceiling = grown(ceiling, block, channels.shape)

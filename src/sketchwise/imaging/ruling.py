@@ -53,7 +53,7 @@ def to_ruling(sketch: Sketch, pitch_mm: float) -> Sketch:
     raster = cv2.warpPerspective(picture.raster, between_corners(change, picture.pixel_size, undo=True), size)
     to_photo = np.linalg.inv(change) if picture.homography is None else picture.homography @ np.linalg.inv(change)
     moved = Picture(
-        SparseRaster.of(raster),
+        SparseRaster.of(np.asarray(raster, np.uint8)),
         partial(_moved, picture.ink, change),
         to_photo / to_photo[2, 2],
         picture.pixel_size,

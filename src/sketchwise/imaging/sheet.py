@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from sketchwise.core.arrays import Flags, Floats, Pixels, Points
-from sketchwise.imaging.masks import grey, opened, quantile, sampled, scaled, shrunk, square, strongest, weakest
+from sketchwise.imaging.masks import grey, opened, quantile, rim, sampled, scaled, shrunk, square, strongest, weakest
 from sketchwise.imaging.paper import THUMBNAIL, is_light_ink, without_ink
 
 
@@ -64,14 +64,15 @@ def _find(small: Pixels, only_light: bool) -> list[Edge]:
     smooth = cv2.medianBlur(small, 5)
     bare = without_ink(smooth)
     found = _edges(grey(bare))
-    if not found and (bare.ndim == 2 or np.ptp(cv2.subtract(strongest(bare), weakest(bare))) < 255 * SETTINGS.tint):
-        return []
     marks = strongest(cv2.subtract(bare, small))
+    is_tinted = np.ptp(cv2.subtract(strongest(bare), weakest(bare))) > 255 * SETTINGS.tint
+    if not found and not is_tinted and rim(marks[8:-8, 8:-8]).mean() < 255 * SETTINGS.step:
+        return []  # plain paper from edge to edge
     best = _choice(found, bare, marks, only_light)
-    # A desk as bright as the paper differs in its darker grain, and yellow on white in one channel only.
-    for plane in without_ink(opened(grey(small), 7)), weakest(bare):
-        if len(best[1]) < 4:
-            best = max(best, _choice(_edges(plane), bare, marks, only_light), key=lambda pair: pair[0])
+    # A desk as bright as the paper differs in its darker grain or pattern, and yellow on white in one channel only.
+    planes = (without_ink(opened(grey(small), grain)) if grain else weakest(bare) for grain in (7, 0))
+    while len(best[1]) < 4 and (plane := next(planes, None)) is not None:
+        best = max(best, _choice(_edges(plane), bare, marks, only_light), key=lambda pair: pair[0])
     return best[1]
 
 

@@ -4,10 +4,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from sketchwise.core.arrays import Floats, Indexes, Pixels
+from sketchwise.core.jit import kernel
 
 Track = NDArray[np.complex128]  # points as x + iy, where (0, 0) is the middle of the first pixel
 
@@ -68,7 +68,7 @@ def chains_of(mask: Pixels, cover: Pixels, depth: Floats) -> Chains:
     return Chains(places, starts, smooth.view(np.complex128)[:, 0], widths)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _thin(pixels: Pixels, alive: Indexes, codes: Pixels, steps: Indexes, removable: Pixels) -> int:
     """Peel `pixels` in place. Return how many are left at the front of `alive`, with their neighbours in `codes`."""
     count, idle, turn = len(alive), 0, 0
@@ -90,7 +90,7 @@ def _thin(pixels: Pixels, alive: Indexes, codes: Pixels, steps: Indexes, removab
     return count
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _follow(
     links: Pixels, is_node: Pixels, seeds: Indexes, node_count: int, steps: Indexes, places: Indexes, starts: Indexes
 ) -> int:
@@ -122,7 +122,7 @@ def _follow(
     return chains
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _centre(
     xs: Indexes, ys: Indexes, starts: Indexes, cover: Pixels, depth: Floats, centred: Floats, widths: Floats
 ) -> None:
@@ -156,7 +156,7 @@ def _centre(
             widths[i] = total / 510
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _smooth(points: Floats, starts: Indexes, smooth: Floats) -> None:
     """Take the pixel steps out with a triangular window of five points. The two at each end stay."""
     for chain in range(len(starts) - 1):

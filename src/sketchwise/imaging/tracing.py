@@ -9,7 +9,8 @@ from sketchwise.core.arrays import Floats, Indexes, Pixels, Points, starts_of
 from sketchwise.core.ink import Ink
 from sketchwise.core.sparse import SparseRaster
 from sketchwise.imaging.junctions import strokes_of
-from sketchwise.imaging.masks import HALF, depth_of, pinholes
+from sketchwise.imaging.masks import HALF, depth_of, pinholes, square
+from sketchwise.imaging.pens import cut_between_pens, name_of
 from sketchwise.imaging.skeleton import Track, chains_of
 from sketchwise.imaging.solids import hollowed
 
@@ -17,12 +18,13 @@ from sketchwise.imaging.solids import hollowed
 @dataclass(frozen=True)
 class TraceSettings:
     least_side: int = 100  # pixels; a smaller raster is enlarged, as its detail lies in its grey levels
+    sharpening: float = 4.0  # of the tiniest bitmaps, where neighbouring lines have run together
     tolerance: float = 0.25  # how far a stroke may leave the centreline to save points, in traced pixels
     pinhole: float = 3.0  # pixels; a hole this small is where two lines run together, and no loop
-    white: int = 200  # ink this light in every channel is chalk, which would vanish on a page: it gets no colour
 
 
 SETTINGS = TraceSettings()
+_MOST_ZOOM = 4
 _BORDER = 2  # blank pixels round the ink
 
 
@@ -31,29 +33,33 @@ def trace(lines: SparseRaster, colors: Pixels | None, pixel_size: float) -> Ink:
     whole = lines.dense()
     left, top, width, height = cv2.boundingRect(whole)
     cover = cv2.copyMakeBorder(whole[top : top + height, left : left + width], *[_BORDER] * 4, cv2.BORDER_CONSTANT)
-    zoom = min(-(-SETTINGS.least_side // max(lines.shape)), 4)
+    zoom = min(-(-SETTINGS.least_side // max(lines.shape)), _MOST_ZOOM)
     if zoom > 1:
-        cover = _enlarged(cover, zoom)
+        has_greys = (lines.levels < HALF).mean() > 0.1  # sharpening would break a diagonal of hard pixels
+        cover = _enlarged(cover, zoom, SETTINGS.sharpening if has_greys and zoom == _MOST_ZOOM else 0)
     mask = (cover >= HALF).view(np.uint8)
     mask |= pinholes(mask, SETTINGS.pinhole)
     depth = depth_of(mask)
-    if (outlines := hollowed(mask, depth, zoom * max(lines.shape))) is not None:
+    if (outlines := hollowed(mask, depth, zoom * max(*lines.shape, SETTINGS.least_side))) is not None:
         cover = np.where(mask > outlines, 0, cover)
         mask, depth = outlines, depth_of(outlines)
     chains = chains_of(mask, cover, depth)
-    tracks, runs = zip(*strokes_of(chains, depth.take(chains.places)), strict=True)
+    found = strokes_of(chains, depth.take(chains.places))
 
     corner = np.array([left, top]) - _BORDER
-    strokes = [_simplified(track) for track in tracks]
-    members, starts = np.concatenate(runs), starts_of([len(run) for run in runs])
-    widths = chains.widths[_ranked(chains.widths, members, starts, 0.4)]  # junctions only ever add to a width
-    names = None
     if colors is not None:
         rows, columns = np.divmod(chains.places, mask.shape[1])
         places = (rows // zoom + corner[1]) * lines.shape[1] + columns // zoom + corner[0]
-        seen = colors[np.searchsorted(lines.places, places).clip(max=len(colors) - 1)]
-        seen = seen[_ranked(seen.sum(1), members, starts, 0.4)]
-        names = np.array([_name(*rgb) for rgb in np.broadcast_to(seen, (len(seen), 3)).tolist()], object)
+        colors = colors[np.searchsorted(lines.places, places).clip(max=len(colors) - 1)]
+        if colors.shape[1] == 3:
+            found = list(cut_between_pens(found, chains.points, colors, chains.widths))
+    strokes = [_simplified(track) for track, _ in found]
+    members, starts = np.concatenate([run for _, run in found]), starts_of([len(run) for _, run in found])
+    widths = chains.widths[_ranked(chains.widths, members, starts, 0.4)]  # junctions only ever add to a width
+    names = None
+    if colors is not None:
+        usual = colors[_ranked(colors.sum(1), members, starts, 0.4)]
+        names = np.array([name_of(*rgb) for rgb in np.broadcast_to(usual, (len(usual), 3)).tolist()], object)
     return Ink(
         ((np.concatenate(strokes) + 0.5) / zoom + corner).round(2) * pixel_size,
         starts_of([len(stroke) for stroke in strokes]),
@@ -63,12 +69,13 @@ def trace(lines: SparseRaster, colors: Pixels | None, pixel_size: float) -> Ink:
     )
 
 
-def _enlarged(cover: Pixels, zoom: int) -> Pixels:
+def _enlarged(cover: Pixels, zoom: int, sharpening: float) -> Pixels:
     """Enlarge smoothly, without breaking a faint or diagonal line of single pixels."""
-    large = cv2.resize(cover, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
-    peak = cv2.dilate(large, np.ones((zoom + 1, zoom + 1), np.uint8))
-    large = cv2.divide(large, np.maximum(peak, HALF), scale=255)
-    return cv2.copyMakeBorder(large[1:-1, 1:-1], 1, 1, 1, 1, cv2.BORDER_CONSTANT)
+    large = cv2.resize(cover.astype(np.float32), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
+    large = cv2.addWeighted(large, 1 + sharpening, cv2.GaussianBlur(large, (0, 0), 0.8 * zoom), -sharpening, 0)
+    peak = np.maximum(cv2.dilate(large, square(zoom + 1)), HALF)
+    inner = (255 * large / peak).clip(0).astype(np.uint8)[1:-1, 1:-1]
+    return np.pad(inner, 1)
 
 
 def _simplified(track: Track) -> Points:
@@ -86,7 +93,3 @@ def _ranked(values: Floats, members: Indexes, starts: Indexes, share: float) -> 
     counts = np.diff(starts)
     order = np.lexsort((values[members], np.repeat(np.arange(len(counts)), counts)))
     return members[order[starts[:-1] + (counts * share).astype(np.int64)]]
-
-
-def _name(red: int, green: int, blue: int) -> str | None:
-    return None if min(red, green, blue) >= SETTINGS.white else f"#{red:02x}{green:02x}{blue:02x}"
