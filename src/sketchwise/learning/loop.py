@@ -70,7 +70,11 @@ def train_network(
         epoch, at = divmod(step, steps_an_epoch)
         return batch_of(order_in(epoch)[at * batch : (at + 1) * batch], np.random.default_rng([options.seed, 1, step]))
 
-    run = _name_of_run(network, arrays_at(0), count, steps, schedule.muon_rate, schedule.adam_rate, options.minutes)
+    learning = [
+        (name, schedule.rate_scale(name)) for name, weight in network.named_parameters() if weight.requires_grad
+    ]
+    plan = (count, steps, options.minutes, schedule.muon_rate, schedule.adam_rate, learning)
+    run = _name_of_run(network, arrays_at(0), plan)
     checkpoint = options.checkpoints / f"{run}.pt" if options.checkpoints else None
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     optimizers = _optimizers(network, schedule, steps)
@@ -156,9 +160,9 @@ def _optimizers(network: nn.Module, schedule: Schedule, steps: int) -> list[torc
     return optimizers
 
 
-def _name_of_run(network: nn.Module, first_batch: Arrays, *settings: object) -> str:
+def _name_of_run(network: nn.Module, first_batch: Arrays, plan: object) -> str:
     """Name a checkpoint after what the run began with, so that no other run picks it up."""
-    digest = hashlib.sha256(repr(settings).encode())
+    digest = hashlib.sha256(repr(plan).encode())
     for array in (*first_batch, *(weight.detach().flatten()[:256].numpy() for weight in network.parameters())):
         digest.update(array.tobytes())
     return digest.hexdigest()[:16]
