@@ -1,0 +1,88 @@
+"""Recognition beside its yardsticks: throughput, start-up and memory.
+
+python benchmarks/recognition.py [SKETCHES.ndjson.gz]
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from itertools import cycle, islice
+from pathlib import Path
+
+import numpy as np
+from mobilenet import mobilenet_v2
+
+import sketchwise as sw
+from sketchwise.core.threads import in_threads, thread_count
+from sketchwise.recognition.runtime import Network
+
+PHOTO = Path(__file__).parent.parent / "examples" / "cat.jpg"
+RECOGNIZE = (sys.executable, "-m", "sketchwise", "recognize")
+# A child's peak memory starts at its parent's, so the command is started from a small process.
+PEAK_OF = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+
+
+def seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    """Return the shortest wall time."""
+    times = []
+    for _ in range(repeats):
+        began = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - began)
+    return min(times)
+
+
+def run(*words: str | Path, **variables: str) -> bytes:
+    return subprocess.run(words, capture_output=True, check=True, env=os.environ | variables).stdout
+
+
+def mobilenet_rate() -> float:
+    """Pictures a second for the bare network, with threads used in whichever way suits it best."""
+    graph, pictures = mobilenet_v2(), np.random.default_rng(0).random((64, 1, 3, 224, 224), np.float32)
+    alone, together = Network(graph), Network(graph, thread_count())
+    return len(pictures) / min(
+        seconds(lambda: in_threads(lambda picture: alone(pixels=picture), list(pictures)), 5),
+        seconds(lambda: [together(pixels=picture) for picture in pictures], 5),
+        seconds(lambda: [together(pixels=batch) for batch in pictures.reshape(8, 8, 3, 224, 224)], 5),
+    )
+
+
+def throughput(sketches: sw.Sketches, scratch: Path) -> None:
+    sw.write(sketches, source := scratch / "source.ndjson")
+    rows = source.read_bytes().splitlines(keepends=True)
+    for count in 20_000, 200_000:
+        (scratch / f"{count}.ndjson").write_bytes(b"".join(islice(cycle(rows), count)))
+    bare = mobilenet_rate()
+    print(f"bare MobileNetV2, {thread_count()} threads: {bare:,.0f} a second")
+    rate = 20_000 / seconds(lambda: [sw.recognize(batch) for batch in sw.stream(scratch / "20000.ndjson")], 2)
+    print(f"file to labels in Python: {rate:,.0f} a second, {rate / bare:.1f} times MobileNetV2")
+    singles = list(sketches[:500])
+    print(f"one sketch a call: {1000 * seconds(lambda: list(map(sw.recognize, singles)), 3) / len(singles):.2f} ms")
+    for count in 20_000, 200_000:
+        began = time.perf_counter()
+        peak = int(run(sys.executable, "-c", PEAK_OF, *RECOGNIZE, scratch / f"{count}.ndjson", "--json"))
+        rate, megabytes = count / (time.perf_counter() - began), peak / (1e6 if sys.platform == "darwin" else 1e3)
+        print(f"the command on {count:,}: {rate:,.0f} a second, {rate / bare:.1f} times; peak {megabytes:.0f} MB")
+
+
+def start_up(scratch: Path) -> None:
+    first = seconds(lambda: run(*RECOGNIZE, PHOTO, NUMBA_CACHE_DIR=str(scratch)))
+    later = seconds(lambda: run(*RECOGNIZE, PHOTO, NUMBA_CACHE_DIR=str(scratch)), 7)
+    imports = seconds(lambda: run(sys.executable, "-c", "import numpy, onnxruntime, PIL.Image"), 7)
+    print(f"one photo: {first:.1f} s the first time, then {later:.2f} s, {later / imports:.1f} times the bare imports")
+
+
+def main(data: Path | None = None) -> None:
+    walks = np.random.default_rng(0).integers(-40, 41, (1000, 5, 9, 2)).cumsum(2)
+    with tempfile.TemporaryDirectory() as scratch:
+        start_up(Path(scratch))
+        throughput(sw.read(data) if data else sw.Sketches(map(sw.Sketch, walks)), Path(scratch))
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
