@@ -98,7 +98,7 @@ def sweep(
     bounds: tuple[float, float],
     schedule: Schedule,
 ) -> Sweep:
-    """Sweep one parameter, going past its range while the cost still falls there, and centre a new range on its best."""
+    """Sweep one parameter, past its range while the cost still falls there, and centre a new range on its best."""
     seen: dict[float, float] = {}
 
     def visit(low: float, high: float) -> None:

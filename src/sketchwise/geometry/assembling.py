@@ -7,15 +7,15 @@ import numpy as np
 from sketchwise.core.arrays import Flags, Floats, Indexes, Points
 from sketchwise.core.jit import inner, kernel
 from sketchwise.geometry.cuts import ARC, DOT, LINE, OPEN, SMOOTH, STOP, WHOLE, Codes, Cuts, Fitting
-from sketchwise.geometry.joining import PRECISION, join, spread_out
+from sketchwise.geometry.joining import PRECISION, bend, join, spread_out
 from sketchwise.geometry.least_squares import (
     Oval,
-    arc_through_ends,
     best_oval,
     norm,
+    oval_distances,
     principal_axes,
 )
-from sketchwise.geometry.piece_table import COLUMNS, END, FIRST, KIND, LAST, OVAL, START, SWEEP, PieceTable
+from sketchwise.geometry.piece_table import COLUMNS, END, FIRST, KIND, LAST, MISFIT, OVAL, START, SWEEP, PieceTable
 from sketchwise.geometry.sampling import Samples
 
 SHORTEST_SPLIT = 8  # steps
@@ -96,9 +96,10 @@ def _best_curve(points: Points, fitting: Fitting, whole: bool) -> tuple[Oval, fl
     extent = 4 * principal_axes(points)[2]
     # A plain True would have Numba compile the fit once more, for that constant.
     best, misfit = best_oval(points, np.bool_(True), 1.0, PRECISION)
-    if len(points) >= 10 and misfit > fitting.off_circle * extent:
+    if len(points) >= 10 and misfit > fitting.off_circle * extent / 4:
         oval, oval_misfit = best_oval(points, np.bool_(False), 1.0, PRECISION)
-        better = oval[3] < fitting.roundness * oval[2] if whole else oval_misfit < 0.7 * misfit
+        gain = 0.7 if misfit > fitting.off_circle * extent else 0.25  # near a circle, only a far better ellipse will do
+        better = oval[3] < fitting.roundness * oval[2] if whole else oval_misfit < gain * misfit
         if better and oval[2] < 20 * extent:
             return oval, oval_misfit
     return best, misfit
@@ -112,37 +113,60 @@ def _fit_pieces(path: Points, kinds: Indexes, closed: bool, fitting: Fitting, ro
         step += norm(path[i + 1, 0] - path[i, 0], path[i + 1, 1] - path[i, 1])
     step /= len(path) - 1
     allowed = fitting.stray * min(1.0, 60 * step)  # a long stroke of many pieces is judged on their scale
+    count, changed = 0, True
+    while changed:  # each round cuts what is left to cut by a fifth at least
+        count, changed = _fit_each(path, kinds, closed, fitting, rows), False
+        whole = rows[0, KIND] == WHOLE
+        if not whole:
+            join(path, rows[:count], closed and count > 1, step)
+        for row in range(count):
+            first, last = int(rows[row, FIRST]), int(rows[row, LAST])
+            misfit = bend(path, rows[row]) if rows[row, KIND] == ARC else rows[row, MISFIT]
+            if misfit > allowed and last - first >= SHORTEST_SPLIT:
+                if kinds[first] == ARC:
+                    kinds[_worst_place(path, rows[row])] = ARC
+                kinds[first], changed = ARC, True
+        if whole and changed:  # a spiral's ends stay apart
+            closed = norm(path[-1, 0] - path[0, 0], path[-1, 1] - path[0, 1]) < 4 * allowed
+    return count
+
+
+@inner
+def _fit_each(path: Points, kinds: Indexes, closed: bool, fitting: Fitting, rows: Floats) -> int:
     count = first = 0
     while kinds[first] != STOP:
         last = first + 1
         while not kinds[last]:
             last += 1
         trim = min((last - first + 4) // 10 + 1, (last - first - 1) // 3)  # corners are rounded, or missed by a step
-        whole = closed and last - first == len(path) - 1
+        whole = closed and last - first == len(path) - 1 and kinds[first] == ARC
         if kinds[first] == LINE:
             oval = principal_axes(path[first + trim : last + 1 - trim])
-            misfit, closed = oval[3], closed and not whole
+            misfit = oval[3]
         else:
             trim = 0 if whole else min(trim, 2)
-            chosen = spread_out(path, first + trim, last - trim)
-            oval, misfit = _best_curve(chosen, fitting, whole)
-            if not whole and (last - first) * step > 6 * oval[3] and abs(arc_through_ends(chosen, oval)[1]) > math.tau:
-                misfit = math.inf
-        if misfit > allowed and last - first >= SHORTEST_SPLIT:
-            if kinds[first] == ARC:
-                kinds[(first + last) // 2] = ARC
-            kinds[first] = ARC
-            continue
+            oval, misfit = _best_curve(spread_out(path, first + trim, last - trim), fitting, whole)
         rows[count].fill(0.0)
-        rows[count, KIND], rows[count, FIRST], rows[count, LAST] = kinds[first], first, last
+        rows[count, KIND], rows[count, MISFIT] = WHOLE if whole else kinds[first], misfit
+        rows[count, FIRST], rows[count, LAST] = first, last
         for i in range(5):
             rows[count, OVAL + i] = oval[i]
         count, first = count + 1, last
-    if closed and count == 1:
-        rows[0, KIND] = WHOLE
-    else:
-        join(path, rows[:count], closed, step)
     return count
+
+
+@inner
+def _worst_place(path: Points, row: Floats) -> int:
+    """Return the sample, well away from an arc's ends, that is furthest from its oval."""
+    margin = max(int(row[LAST] - row[FIRST]) // 5, SHORTEST_SPLIT // 2)
+    first, last = int(row[FIRST]) + margin, int(row[LAST]) - margin
+    gaps = oval_distances(
+        path[first : last + 1], (row[OVAL], row[OVAL + 1], row[OVAL + 2], row[OVAL + 3], row[OVAL + 4])
+    )
+    worst = 0
+    for i in range(len(gaps)):
+        worst = i if abs(gaps[i]) > abs(gaps[worst]) else worst
+    return first + worst
 
 
 @inner

@@ -9,17 +9,20 @@ from sketchwise.core.jit import inner
 from sketchwise.geometry.cuts import ARC, LINE
 from sketchwise.geometry.least_squares import (
     TINY,
+    Oval,
     arc_through_ends,
     best_oval,
     inlined,
     nearest_on_circle,
     nearest_on_ellipse,
     norm,
+    principal_axes,
 )
 from sketchwise.geometry.piece_table import END, FIRST, KIND, LAST, OVAL, START, SWEEP
 
 FIT_POINTS = 32  # a curve is fitted to at most this many samples
 PRECISION = 0.02  # a fit stops when a step gains less than this share of its squared error
+SNUG = 0.08  # an arc this near its ink, as a share of the ink's deviation along its axis, needs no other attempt
 
 Curve = tuple[float, float, float, float, float, float]  # centre, radii (0 for a line), and its angle's cosine and sine
 
@@ -69,14 +72,14 @@ def _meeting(before: Curve, after: Curve, ink_x: float, ink_y: float, reach: flo
 
 @inner
 def join(path: Points, rows: Floats, closed: bool, step: float) -> None:
-    """Give neighbours one shared vertex, and bend each arc to pass through both of its own."""
+    """Give neighbours one shared vertex."""
     count = len(rows)
     for vertex in range(count if closed else count + 1):
         before, after = vertex - 1 if vertex or closed else 0, min(vertex, count - 1)
         here = int(rows[after, FIRST]) if vertex < count else len(path) - 1
         there = len(path) - 1 if closed and vertex == 0 else here
         shorter = min(rows[before, LAST] - rows[before, FIRST], rows[after, LAST] - rows[after, FIRST])
-        reach = step * (2.5 + (0.12 * shorter if rows[before, KIND] == rows[after, KIND] == LINE else 0.0))
+        reach = step * (2.5 + (0.05 * shorter if rows[before, KIND] == rows[after, KIND] == LINE else 0.0))
         reach += norm(path[here, 0] - path[there, 0], path[here, 1] - path[there, 1])
         x, y = (path[here, 0] + path[there, 0]) / 2, (path[here, 1] + path[there, 1]) / 2
         one, other = _curve_of(rows, before), _curve_of(rows, after)
@@ -90,16 +93,52 @@ def join(path: Points, rows: Floats, closed: bool, step: float) -> None:
             rows[before, END], rows[before, END + 1] = x, y
         if vertex < count:
             rows[after, START], rows[after, START + 1] = x, y
-    for index in range(count):
-        row = rows[index]
-        if row[KIND] == ARC:
-            chosen = spread_out(path, int(row[FIRST]), int(row[LAST]))
-            chosen[0, 0], chosen[0, 1] = row[START], row[START + 1]
-            chosen[-1, 0], chosen[-1, 1] = row[END], row[END + 1]
-            oval = best_oval(chosen, row[OVAL + 2] == row[OVAL + 3], 10.0 * len(chosen), PRECISION)[0]
-            oval, sweep = arc_through_ends(chosen, oval)
+
+
+@inner
+def bend(path: Points, row: Floats) -> float:
+    """Fit a row's arc again, now through both of its vertices, and return how far it is from its ink."""
+    ink = spread_out(path, int(row[FIRST]), int(row[LAST]))
+    ink[0, 0], ink[0, 1], ink[-1, 0], ink[-1, 1] = row[START], row[START + 1], row[END], row[END + 1]
+    oval = row[OVAL], row[OVAL + 1], row[OVAL + 2], row[OVAL + 3], row[OVAL + 4]
+    circular, least = oval[2] == oval[3], math.inf
+    for attempt in range(3):  # a new fit; the old one, nudged; and a new fit of the other kind
+        trial = oval if attempt == 1 else best_oval(ink, circular == (attempt == 0), 10.0 * len(ink), PRECISION)[0]
+        trial, sweep = arc_through_ends(ink, trial)
+        sweep = np.fmod(sweep, math.tau)  # no arc can say that it passed its own start
+        outline = _outline(trial, ink[0, 0], ink[0, 1], sweep)
+        misfit = max(_gap(ink, outline), _gap(outline, ink))
+        if misfit < 0.8 * least:
+            least, row[SWEEP] = misfit, sweep
             for i in range(5):
-                row[OVAL + i] = oval[i]
-            row[SWEEP] = sweep
-            if abs(sweep) >= math.tau:  # it has passed its own start, which no arc can say
-                row[SWEEP] = np.fmod(sweep, math.tau)
+                row[OVAL + i] = trial[i]
+        if least < SNUG * principal_axes(ink)[2]:
+            break
+    return least
+
+
+@inner
+def _outline(oval: Oval, x: float, y: float, sweep: float) -> Points:
+    cos, sin, dx, dy = math.cos(oval[4]), math.sin(oval[4]), x - oval[0], y - oval[1]
+    turn = complex((dx * cos + dy * sin) / oval[2], (dy * cos - dx * sin) / oval[3])
+    outline = np.empty((FIT_POINTS, 2))
+    onward = complex(math.cos(sweep / (FIT_POINTS - 1)), math.sin(sweep / (FIT_POINTS - 1)))
+    for i in range(FIT_POINTS):
+        u, v, turn = oval[2] * turn.real, oval[3] * turn.imag, turn * onward
+        outline[i, 0], outline[i, 1] = oval[0] + u * cos - v * sin, oval[1] + u * sin + v * cos
+    return outline
+
+
+@inner
+def _gap(points: Points, polyline: Points) -> float:
+    """Return the root mean square distance from every third point to a polyline."""
+    total = 0.0
+    for i in range(1, len(points), 3):
+        nearest = math.inf
+        for j in range(len(polyline) - 1):
+            dx, dy = points[i, 0] - polyline[j, 0], points[i, 1] - polyline[j, 1]
+            ux, uy = polyline[j + 1, 0] - polyline[j, 0], polyline[j + 1, 1] - polyline[j, 1]
+            share = min(max((dx * ux + dy * uy) / (ux * ux + uy * uy + TINY * TINY), 0.0), 1.0)
+            nearest = min(nearest, (dx - share * ux) ** 2 + (dy - share * uy) ** 2)
+        total += nearest
+    return math.sqrt(total / ((len(points) + 1) // 3))

@@ -15,7 +15,7 @@ from sketchwise.geometry.network import BEGIN, END, INSIDE, VERTEX, Weights, sco
 from sketchwise.geometry.parameters import SHIPPED
 from sketchwise.geometry.sampling import Density, Samples
 
-LONGEST_HOOK = 0.3  # of the stroke's size: ink that is further than this from all that is kept may not be left out
+LONGEST_HOOK = 0.22  # of the stroke's size: ink that is further than this from all that is kept may not be left out
 WIDEST_GAP = 0.6  # of the stroke's size: ends that are further apart never close
 SAME, FIRST = -1, -2
 
@@ -111,5 +111,12 @@ def _strays(path: Points, begin: int, end: int) -> bool:
     return False
 
 
-RANGES = {name.upper(): (-1.0, 1.0) if name == "hook_cost" else (-4.0, 4.0) for name in Costs._fields}
+# The middles are the shipped values. People's arcs are more uneven than generated ones, so joins cost a little.
+RANGES: dict[str, tuple[float, float]] = {
+    "CORNER_COST": (-4, 4),
+    "JOIN_COST": (-3, 5),
+    "ARC_COST": (-4, 4),
+    "HOOK_COST": (-1, 1),
+    "CLOSING_COST": (-4, 4),
+}
 METHOD = Method("learned", RANGES, (-1000, 1000), Density(), measure, cut)

@@ -54,7 +54,9 @@ def nearest_on_ellipse(x: float, y: float, a: float, b: float) -> tuple[float, f
 
     Each step treats the ellipse as its osculating circle, which converges for thin ones too.
     """
-    cos = sin = math.sqrt(0.5)
+    # Start straight across from the long axis, and off its tip, where the steps would stand still.
+    along = min(abs(x) / a if a > b else abs(y) / b, 0.9999)
+    cos, sin = (along, math.sqrt(1 - along * along)) if a > b else (math.sqrt(1 - along * along), along)
     focus, per_a, per_b = a * a - b * b, 1 / a, 1 / b
     for _ in range(3):
         hub_x, hub_y = focus * cos * cos * cos * per_a, -focus * sin * sin * sin * per_b
@@ -81,8 +83,11 @@ def oval_distances(points: Points, oval: Oval) -> Floats:
 
 
 @partial(inner, fastmath={"reassoc", "contract"})
-def _normal_equations(terms: Floats, system: Floats) -> None:
+def _normal_equations(terms: Floats, end_weight: float, system: Floats) -> None:
     """Multiply the six rows of `terms`, which have a column for each point, with each other."""
+    for i in range(6):
+        terms[i, 0] *= math.sqrt(end_weight)
+        terms[i, -1] *= math.sqrt(end_weight)
     for i in range(6):
         a = b = c = d = e = f = 0.0
         for at in range(terms.shape[1]):
@@ -126,10 +131,7 @@ def _linearise(xy: Floats, oval: Oval, circular: bool, end_weight: float, terms:
             gap, c, s, nx, ny = nearest_on_ellipse(dx * cos + dy * sin, dy * cos - dx * sin, a, b)
             terms[0, i], terms[1, i], terms[2, i] = nx * cos - ny * sin, nx * sin + ny * cos, nx * c + ny * s
             terms[3, i], terms[4, i], terms[5, i] = nx * c - ny * s, ny * a * c - nx * b * s, gap
-    for row in range(6):
-        terms[row, 0] *= math.sqrt(end_weight)
-        terms[row, -1] *= math.sqrt(end_weight)
-    _normal_equations(terms, system)
+    _normal_equations(terms, end_weight, system)
     return system[5, 5]
 
 
@@ -160,7 +162,7 @@ def _circle_guess(points: Points) -> Oval:
 
 
 @inner
-def _ellipse_guess(points: Points, terms: Floats, system: Floats) -> Oval:
+def _ellipse_guess(points: Points, end_weight: float, terms: Floats, system: Floats) -> Oval:
     """An algebraic conic, fitted where the points are as wide as long, and pulled toward a circle until it closes."""
     x, y, along, across, angle = principal_axes(points)
     across = max(across, along / FLATTEST)
@@ -170,7 +172,7 @@ def _ellipse_guess(points: Points, terms: Floats, system: Floats) -> Oval:
         u, v = (dx * cos + dy * sin) / along, (dy * cos - dx * sin) / across
         terms[0, i], terms[1, i], terms[2, i] = 2 * u, 2 * v, 1.0
         terms[3, i], terms[4, i], terms[5, i] = v * v - u * u, -2 * u * v, u * u + v * v
-    _normal_equations(terms, system)
+    _normal_equations(terms, end_weight, system)
     d = e = f = p = q = 0.0
     for ridge in (0.0, 0.01, 0.03, 0.1, 0.3, 1.0, 1e6):
         d, e, f, p, q = _solve(system, 0.0, ridge * len(points))  # (1 + p) u² + 2q uv + (1 - p) v² = 2d u + 2e v + f
@@ -196,7 +198,7 @@ def best_oval(points: Points, circular: bool, end_weight: float, precision: floa
     xy, terms = np.empty((2, len(points))), np.empty((6, len(points)))  # by rows, so that the loops vectorise
     for i in range(len(points)):
         xy[0, i], xy[1, i] = points[i, 0], points[i, 1]
-    oval = _circle_guess(points) if circular else _ellipse_guess(points, terms, system)
+    oval = _circle_guess(points) if circular else _ellipse_guess(points, end_weight, terms, system)
     error, damping = _linearise(xy, oval, circular, end_weight, terms, system), 1e-7
     for _ in range(40):
         dx, dy, grow, stretch, spin = _solve(system, damping, 0.0)

@@ -89,7 +89,7 @@ def _score(
 
 @inlined
 def _product(rows: Table, at: int, width: int, weights: Table, matrix: int, sums: Any) -> Any:
-    """Add to four sums the products of four rows, from the flat index `at`, and the matrix at the flat index `matrix`."""
+    """Add to four sums the products of four rows and a matrix. `at` and `matrix` are where they begin, if flat."""
     a, b, c, d = sums
     for i in range(width):
         weight = load(weights, matrix + i * LANES)

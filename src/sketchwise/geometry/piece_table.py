@@ -10,8 +10,8 @@ from sketchwise.core.arrays import Floats, Indexes
 from sketchwise.core.pieces import Arc, Circle, Dot, Ellipse, Line, Piece, Point, Span
 from sketchwise.geometry.cuts import ARC, LINE, WHOLE
 
-# The columns: the kind, the span, the two ends, an oval (a line keeps its principal axes there) and the sweep.
-KIND, FIRST, LAST, START, END, OVAL, SWEEP, COLUMNS = 0, 1, 2, 3, 5, 7, 12, 13
+# The columns: the kind, the span, the two ends, an oval (for a line, its principal axes), the sweep and the misfit.
+KIND, FIRST, LAST, START, END, OVAL, SWEEP, MISFIT, COLUMNS = 0, 1, 2, 3, 5, 7, 12, 13, 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,7 @@ class PieceTable:
         """The pieces of each stroke."""
         kinds, *span = self.rows[:, :START].T.astype(np.int64).tolist()
         x0, y0, x1, y1 = self.rows[:, START:OVAL].T.tolist()
-        curves = iter(self.rows[self.rows[:, KIND] != LINE, OVAL:].tolist())
+        curves = iter(self.rows[self.rows[:, KIND] != LINE, OVAL:MISFIT].tolist())
         pieces = tuple(
             Line(start, end, points) if kind == LINE else _curve(kind, start, end, points, *next(curves))
             for kind, start, end, points in zip(

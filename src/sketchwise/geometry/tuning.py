@@ -114,7 +114,7 @@ def tune(
 
 
 def cost_function(method: Method, batch: Sketches, labels: list[Label]) -> Cost:
-    """Return the all-or-nothing cost: the percentage of strokes whose vertices or kinds of pieces are not as labelled."""
+    """Return the all-or-nothing cost: the percentage of strokes whose vertices or pieces are not as labelled."""
     samples = sample(batch.ink, method.density)
     measured = method.measure(samples)
     spelled = (label.pieces[:: -1 if backward else 1] for label, backward in zip(labels, samples.backward, strict=True))

@@ -1,18 +1,13 @@
 """`sketchwise segment`."""
 
-from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sketchwise.apps.options import AsJson, Inputs
-from sketchwise.apps.terminal import print_results, printable, say
-from sketchwise.core.errors import UsageError
+from sketchwise.apps.terminal import print_results, printable
 from sketchwise.core.pieces import Arc, Dot, Line, Piece, Point
-from sketchwise.core.results import Failure
-from sketchwise.core.sketch import Sketch
 
 if TYPE_CHECKING:
     from sketchwise.geometry.segmenting import Segmentation
@@ -37,22 +32,10 @@ def command(
     batches = (segment(batch, chosen.name, values) for batch in stream(*inputs))
     if out is None:
         print_results(batches, as_json, _show)
-        return
-    if as_json and str(out) == "-":
-        raise UsageError("--json and -o - would both write to standard output")
+    else:
+        from sketchwise.apps.drawing import draw_results
 
-    from sketchwise.formats.writing import write_each
-
-    def drawings() -> Iterator[tuple[Sketch, bytes] | Failure]:
-        for results in batches:
-            with suppress(typer.Exit):  # the status is set once the output is written
-                print_results([results], as_json, lambda result: None)
-            yield from (r if isinstance(r, Failure) else (r.sketch, r.to_svg().encode()) for r in results)
-
-    written = write_each(drawings(), out, ".svg", inputs=[*inputs, *filter(None, [params])])
-    say(f"wrote {written.count:,} drawing{'s' * (written.count != 1)} to {written.path}")
-    if written.errors:
-        raise typer.Exit(1)
+        draw_results(batches, out, as_json, [*inputs, params] if params else inputs)
 
 
 def _show(result: "Segmentation") -> None:
