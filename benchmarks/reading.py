@@ -76,7 +76,7 @@ def with_infos(path: Path) -> Iterator[Any]:
 
 
 def compare(title: str, reader: Reader, peer_name: str, peer: Reader, path: Path, count: int) -> None:
-    ours, theirs = np.min([(seconds(reader, path), seconds(peer, path)) for _ in range(5)], axis=0)
+    ours, theirs = np.min([(seconds(reader, path), seconds(peer, path)) for _ in range(5)], axis=0)  # best of five
     print(f"{title}: {count / ours:,.0f} sketches a second, {theirs / ours:.1f} times {peer_name}")
 
 

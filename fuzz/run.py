@@ -40,11 +40,14 @@ def mutate(content: bytes, most_bytes: int, seed: int) -> bytes:
 
 
 def main(suffix: str, folder: str, *options: str) -> None:
-    if suffix == "bin":  # as plain Python, its kernel has coverage and checked indexes
+    if suffix in ("bin", "ndjson"):  # as plain Python, their kernels have coverage and checked indexes
         os.environ["NUMBA_DISABLE_JIT"] = "1"
     with atheris.instrument_imports(include=["sketchwise.formats"], exclude=["sketchwise.core", "sketchwise.imaging"]):
         row = import_module("sketchwise.formats.table").format_of(f".{suffix}")
         import_module(f"sketchwise.formats.{row.reader}")
+        if suffix == "ndjson":
+            import_module("sketchwise.formats.ndjson_scan")
+            row.reading.SCAN_AFTER_BYTES = 0
     from sample_files import HOUSE, check_survives, file_of
 
     corpus, finds = Path(folder, "corpus"), Path(folder, "finds")

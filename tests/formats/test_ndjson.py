@@ -1,5 +1,6 @@
 import gzip
 import json
+import random
 
 import numpy as np
 import pytest
@@ -8,7 +9,9 @@ from hypothesis import strategies as st
 from sample_files import error_in, opened, points_of
 
 import sketchwise as sw
+from sketchwise.core.sketch import Info
 from sketchwise.formats import ndjson
+from sketchwise.formats.ndjson_scan import scan
 from sketchwise.formats.rows import parse_row, row_of
 
 GOOD = '{"word": "tick", "drawing": [[[0, 9], [0, 4], [0, 16]], [[3.5], [3]]]}'
@@ -32,6 +35,13 @@ BAD = {
 }
 
 
+@pytest.fixture(autouse=True, scope="module", params=[0, 1e18], ids=["scanned", "row by row"])
+def each_way(request):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ndjson, "SCAN_AFTER_BYTES", request.param)
+        yield
+
+
 @pytest.mark.parametrize(("row", "why"), BAD.items(), ids=range(len(BAD)))
 def test_a_bad_row_is_named_and_spoils_no_other(row, why):
     first, bad, last = opened("a.ndjson", f"{GOOD}\n\n{row}\n{GOOD}")
@@ -52,6 +62,23 @@ def test_batches_agree_with_rows_read_alone(lines):
             assert BAD[line] in sketch.error
         else:
             assert row_of(sketch.replace(id=None)) == row_of(parse_row(line.encode()).replace(id=None))
+
+
+@given(st.lists(st.floats(-1e150, 1e150) | st.integers() | st.floats(-1e3, 1e3).map(lambda x: round(x, 9)), min_size=1))
+def test_numbers_are_exact(numbers):
+    _, ink, _ = scan([json.dumps({"drawing": [[numbers] * 3]}).encode()])
+    assert ink.points[:, 1].tolist() == ink.times.tolist() == list(map(float, numbers))
+
+
+def test_the_scanner_takes_no_row_that_the_parser_would_read_otherwise():
+    row = rb'{"a":"\"drawing\":[","b":{"drawing":[1]}, "drawing" : [ [[0, -9.5e1], [0.25, 4], [0, 16]], [[3],[10]]]}'
+    chance, taken = random.Random(0), 0
+    for _ in range(3000):
+        at, noise = chance.randrange(len(row)), bytes(chance.choices(b'[]{},:"\\-.019 e+\0', k=chance.randrange(3)))
+        if found := scan([line := row[:at] + noise + row[at + chance.randrange(3) :]]):
+            assert row_of(sw.Sketch.trusted(found[1], Info(fields=found[2][0]))) == row_of(parse_row(line))
+            taken += 1
+    assert taken > 300
 
 
 def test_ids_labels_and_fields():

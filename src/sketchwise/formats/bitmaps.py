@@ -47,8 +47,7 @@ def write(batches: Iterable[Sketches], file: IO[bytes]) -> None:
             bitmaps = np.empty((len(batch), SIDE, SIDE), np.uint8)
             shapes = [info.picture and info.picture.pixels.shape for info in batch.infos]
             ready = np.array([shape == (SIDE, SIDE) for shape in shapes])
-            for at in np.flatnonzero(ready).tolist():
-                bitmaps[at] = batch[at].raster
+            bitmaps[ready] = np.array([sketch.raster for sketch in batch[ready]]).reshape(-1, SIDE, SIDE)
             bitmaps[~ready] = render(batch[~ready], RenderSettings(SIDE, PEN, MARGIN))[..., 0]
             body.write(bitmaps.data)
         shape = (body.tell() // SIDE**2, SIDE**2)

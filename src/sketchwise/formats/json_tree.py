@@ -2,7 +2,6 @@
 
 import codecs
 import re
-from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
@@ -30,7 +29,7 @@ def parse_json(content: bytes) -> Any:
         if found := re.search(rb"[\[,:]\s*-?(NaN|Infinity)\b", content):
             raise InputError(f"it holds {found[1].decode()}, which is not a number in JSON") from None
         raise InputError(f"its JSON is broken or cut short: {str(fault).removeprefix('JSON is malformed: ')}") from None
-    check_nesting([value])
+    _check_nesting(value)
     return value
 
 
@@ -39,10 +38,9 @@ def refuse_utf16(content: bytes) -> None:
         raise InputError("its text is UTF-16: save it as UTF-8")
 
 
-def check_nesting(values: Iterable[Any], depth: int = 0) -> None:
-    """Refuse lists and dicts that are nested past the limit, given that the values lie `depth` levels in."""
-    level = list(values)
-    for _ in range(depth, MAX_NESTING + 1):
+def _check_nesting(value: Any) -> None:
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
         if {list, dict}.isdisjoint(map(type, level)):
             return
         inner = (value.values() if type(value) is dict else value for value in level if type(value) in (list, dict))

@@ -1,28 +1,25 @@
 """Quick, Draw! rows, one JSON object a line.
 
-Plain rows are poured into a few long lists and checked as a batch. A row that is styled or broken goes through
-`parse_row`, which is several times slower and says what is wrong.
+Plain rows are read in batches by `ndjson_scan`. A row that is styled or broken goes through `parse_row`, which is far
+slower and says what is wrong. So do the first rows that a process reads, since loading the scanner takes longer than
+a small file does.
 """
 
 import codecs
 import io
-import struct
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from itertools import chain, islice, repeat
+from itertools import compress, repeat
 from types import NoneType
 from typing import IO, Any
 
-import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
+from sketchwise.core.arrays import Indexes
 from sketchwise.core.errors import InputError
-from sketchwise.core.ink import Ink
-from sketchwise.core.limits import MAX_COORDINATE, MAX_POINTS, MAX_ROW_BYTES
+from sketchwise.core.limits import MAX_POINTS, MAX_ROW_BYTES
 from sketchwise.core.sketch import Sketch
 from sketchwise.core.sketches import Sketches
-from sketchwise.formats.json_tree import ENCODER, check_nesting, refuse_utf16
+from sketchwise.formats.json_tree import ENCODER, parse_json, refuse_utf16
 from sketchwise.formats.rows import STYLE_KEYS, as_name, infos_of, parse_row, row_of, rows_of
 from sketchwise.formats.sources import DAMAGE, Source
 
@@ -30,8 +27,8 @@ __all__ = ["parse_row", "read", "row_of", "write"]
 
 BLOCK_BYTES = 1 << 19
 BATCH_ROWS = 1024
-_decode = msgspec.json.Decoder(dict).decode
-_NOT_PLAIN = (ValueError, TypeError, KeyError, RecursionError, OverflowError, struct.error, msgspec.DecodeError)
+SCAN_AFTER_BYTES = 1 << 19
+_bytes_read = 0
 
 
 def read(source: Source) -> Iterator[Sketch | Sketches]:
@@ -75,8 +72,8 @@ def sketch_of(row: bytes | dict[str, Any], source: Source, place: str) -> Sketch
 
 def _key_in(row: bytes | dict[str, Any]) -> str | None:
     try:
-        return as_name((_decode(row[:BLOCK_BYTES]) if isinstance(row, bytes) else row)["key_id"], "key_id")
-    except _NOT_PLAIN:
+        return as_name((parse_json(row[:BLOCK_BYTES]) if isinstance(row, bytes) else row)["key_id"], "key_id")
+    except (InputError, KeyError, TypeError):
         return None
 
 
@@ -106,87 +103,35 @@ def _blocks(source: Source) -> Iterator[tuple[bytes | None, bool]]:
 
 def _batch_of(lines: list[bytes], numbers: Sequence[int], source: Source) -> Sketches:
     """Return the lines that have these numbers in the file, as one batch."""
-    parts, done = [], 0
-    while done < len(lines):
-        run = _Run()
-        run.pour(islice(lines, done, None))
-        batch = run.checked(numbers[done:], source) if run.rows else None
-        # What is left to `parse_row` is the row that ended the run, or else all of a run that failed its check.
-        first, last = done + len(batch or ()), done + len(run.rows) + 1
-        odd = zip(lines[first:last], numbers[first:last], strict=True)
-        parts += [batch] if batch else []
-        parts += [Sketches(sketch_of(line, source, source.id_of(at)) for line, at in odd)] if first < len(lines) else []
-        done = last
-    return Sketches.join(parts)
+    global _bytes_read
+    _bytes_read += (size := sum(map(len, lines)))
+    worth_scanning = _bytes_read > SCAN_AFTER_BYTES and size <= 2 * MAX_POINTS  # so no sketch can be past the limit
+    taken, plain = (worth_scanning and _scanned(lines, numbers, source)) or (np.arange(0), Sketches())
+    if len(plain) == len(lines):
+        return plain
+    odd = np.setdiff1d(np.arange(len(lines)), taken)
+    others = Sketches(sketch_of(lines[at], source, source.id_of(numbers[at])) for at in odd.tolist())
+    return Sketches.join([plain, others])[np.concatenate([taken, odd]).argsort()]
 
 
-class _Run:
-    """Consecutive plain rows."""
+def _scanned(lines: list[bytes], numbers: Sequence[int], source: Source) -> tuple[Indexes, Sketches] | None:
+    """Return which lines are plain rows, and their sketches."""
+    from sketchwise.formats.ndjson_scan import scan
 
-    def __init__(self) -> None:
-        self.rows: list[dict[str, Any]] = []  # without their drawings
-        self.xs: list[float] = []
-        self.ys: list[float] = []
-        self.times: list[float] = []
-        self.stroke_starts, self.sketch_starts = [0], [0]
-        self.timed: list[int] = []  # the strokes that have times, counted from 1
-
-    def pour(self, lines: Iterable[bytes]) -> None:
-        """Take rows up to the first that is not plain."""
-        xs, ys, times, starts, timed = self.xs, self.ys, self.times, self.stroke_starts, self.timed
-        with suppress(*_NOT_PLAIN):
-            for line in lines:
-                if len(line) > MAX_POINTS or not STYLE_KEYS.isdisjoint(row := _decode(line)):
-                    return
-                for stroke in row.pop("drawing"):
-                    if len(stroke) == 2:
-                        x, y = stroke
-                    else:
-                        x, y, t = stroke
-                        if len(t) != len(x):
-                            return
-                        times += t
-                        timed.append(len(starts))
-                    xs += x
-                    ys += y
-                    if len(x) != len(y):
-                        return
-                    starts.append(len(xs))
-                self.sketch_starts.append(len(starts) - 1)
-                self.rows.append(row)
-
-    def checked(self, numbers: Sequence[int], source: Source) -> Sketches | None:
-        """Return the rows as a batch, or None if any of them holds what it should not."""
-        sketch_starts = np.array(self.sketch_starts)
-        starts = np.array(self.stroke_starts[: sketch_starts[-1] + 1])  # without what an odd row left behind
-        counts, points, times = np.diff(starts), np.empty((starts[-1], 2)), None
-        try:
-            points[:, 0], points[:, 1] = _array(self.xs, len(points)), _array(self.ys, len(points))
-            if self.timed:
-                timed = np.repeat(np.bincount(self.timed, minlength=len(starts))[1 : len(starts)] > 0, counts)
-                times = np.full(len(points), np.nan)
-                times[timed] = _array(self.times, int(timed.sum()))
-            ids, labels = self._names("key_id"), self._names("word")
-            check_nesting(chain.from_iterable(map(dict.values, self.rows)), depth=1)
-        except _NOT_PLAIN:
-            return None
-        if not (counts.all() and np.diff(sketch_starts).all()) or max(points.max(), -points.min()) > MAX_COORDINATE:
-            return None
-        if not all(ids):
-            ids = [id or source.id_of(number) for id, number in zip(ids, numbers, strict=False)]
-        infos = infos_of(ids, [label or source.label for label in labels], source.name, self.rows)
-        return Sketches.trusted(Ink(points, starts, sketch_starts, times), infos)
-
-    def _names(self, key: str) -> list[Any]:
-        names = list(map(dict.pop, self.rows, repeat(key), repeat(None)))
-        return names if {str, NoneType}.issuperset(map(type, names)) else [as_name(name, key) for name in names]
-
-
-def _array(numbers: list[float], count: int) -> NDArray[Any]:
-    # struct refuses text and null, which NumPy would not, and is the faster when the numbers are whole.
-    del numbers[count:]
-    code = "q" if float not in map(type, numbers[::64]) else "d"
+    if not (found := scan(lines)):
+        return None
+    taken, ink, rows = found
+    if not all(unstyled := list(map(STYLE_KEYS.isdisjoint, rows))):
+        taken, ink, rows = taken[unstyled], ink.take(np.flatnonzero(unstyled)), list(compress(rows, unstyled))
     try:
-        return np.frombuffer(struct.Struct(f"{count}{code}").pack(*numbers), code)
-    except struct.error:
-        return np.frombuffer(struct.Struct(f"{count}d").pack(*numbers))
+        ids, labels = _popped(rows, "key_id"), _popped(rows, "word")
+    except InputError:
+        return None
+    if not all(ids):
+        ids = [id or source.id_of(numbers[at]) for id, at in zip(ids, taken.tolist(), strict=True)]
+    return taken, Sketches.trusted(ink, infos_of(ids, [label or source.label for label in labels], source.name, rows))
+
+
+def _popped(rows: list[dict[str, Any]], key: str) -> list[Any]:
+    names = list(map(dict.pop, rows, repeat(key), repeat(None)))
+    return names if {str, NoneType}.issuperset(map(type, names)) else [as_name(name, key) for name in names]
