@@ -15,7 +15,7 @@ from sketchwise.imaging.render import RenderSettings, render
 LOOK = RenderSettings(size=256, pen=0.012, pixels=True)
 SIZES = range(16, 2049)
 CHUNK_PIXELS = 1 << 20  # rendered at a time
-DARKEST = 99.8  # the percentile of a mean's inked pixels that is shown as full ink
+DARKEST = 99  # the percentile of a mean's inked pixels that is shown as full ink
 
 
 def mean_sketch(sketches: Iterable[Sketch], size: int = 256) -> Sketch:

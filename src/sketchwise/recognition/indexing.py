@@ -93,6 +93,8 @@ def _parts_of(path: Path, model: Model) -> list[_Part]:
     old, parts = _load(key), {}
     for name, stamp, batches in tracked(list(_files_in(path)), "embedding"):
         parts[name] = old[name] if name in old and old[name].entry.stamp == stamp else _embedded(batches, stamp, model)
+    if not any(part.entry.ids for part in parts.values()):
+        return [_embedded(stream(path), (), model)]  # which says why there is nothing
     if parts.keys() != old.keys() or any(part is not old[name] for name, part in parts.items()):
         try:
             _save(key, parts)

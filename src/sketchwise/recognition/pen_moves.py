@@ -13,9 +13,10 @@ GRID = 128  # places a side
 MOST_MOVES = 128  # in one sketch, the closing STOP included
 DRAW, JUMP, STOP = range(3)  # a move is (action, x, y): a line to there, a new stroke from there, or the end
 CONTEXT = ("class", "position", "action", "x", "y", "dx", "dy")  # what the network is told of the move before
+AS_QUICK_DRAW = SimplifySettings()
 
 
-def thinned(sketches: Sketches, most: int, settings: SimplifySettings = SimplifySettings()) -> Ink:
+def thinned(sketches: Sketches, most: int, settings: SimplifySettings = AS_QUICK_DRAW) -> Ink:
     """Simplify as Quick, Draw! does, and more where needed to leave at most `most` points. The rest is cut off."""
     ink = simplified(sketches, settings).ink
     counts = point_counts(ink)

@@ -22,7 +22,7 @@ from sketchwise.recognition.model import Model
 from sketchwise.recognition.pen_moves import CONTEXT, MOST_MOVES, STOP, fitted, moves_of, point_counts, thinned
 
 LARGE_FROM = 50_000  # sketches; fewer get the small network
-LARGE, SMALL = StrokeShape(), StrokeShape(width=128, layers=4)
+LARGE, SMALL = StrokeShape(), StrokeShape(width=128, layers=4, dropout=0)
 SCHEDULE = Schedule(epochs=40, batch=512, muon_rate=0.012, adam_rate=3e-3)
 VARIATION = Augmentation(turn=1.5, stretch=0.12, shear=0.02, warp=0.014, shift=0.002)  # mild, since it is learnt too
 WITHOUT_CLASS = 0.1  # the share of sketches shown as "any class", which guidance steers away from

@@ -1,0 +1,36 @@
+"""`sketchwise explore`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sketchwise.apps.options import AsJson, Inputs, ModelFolder, Seed
+from sketchwise.apps.terminal import print_json, say
+
+
+def command(
+    inputs: Inputs,
+    out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="A new folder, or an earlier report.")],
+    no_labels: Annotated[bool, typer.Option("--no-labels", help="Ignore labels: the folders are not classes.")] = False,
+    model: ModelFolder = None,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Write a report on a collection: means, clusters, sounds, a map, likely wrong labels and near duplicates."""
+    import sketchwise as sw
+    from sketchwise.collection.report import INDEX, check_free
+    from sketchwise.formats.finding import name_of
+
+    check_free(out)
+    recogniser = sw.load_model(model, "classify")
+    found = sw.explore(sw.Sketches.join(sw.stream(*inputs)), labels=not no_labels, model=recogniser, seed=seed)
+    for error in found.errors:
+        say(f"error: {error}")
+    found.save(out, ", ".join(name_of(path.resolve().name) for path in inputs[:3] if str(path) != "-"))
+    if as_json:
+        print_json([found.to_json()])
+    else:
+        say(f"Explored {found.count:,} sketch{'es' * (found.count != 1)}: open {out / INDEX}")
+    if found.errors:
+        raise typer.Exit(1)

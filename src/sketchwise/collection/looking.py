@@ -1,0 +1,62 @@
+"""One pass over a collection, which keeps what each sketch means to the recogniser and where its ink lies."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sketchwise.core.arrays import Floats, Indexes, Pixels
+from sketchwise.core.progress import tracked
+from sketchwise.core.sketches import Sketches
+from sketchwise.imaging.render import RenderSettings, render
+from sketchwise.recognition.embedding import embed, unit_length
+from sketchwise.recognition.model import Model
+
+THUMBNAIL = RenderSettings(size=32, pen=0.045)
+BLURRED_SIDE, BLUR = 16, 0.04  # the blur's standard deviation, as a share of the side
+SAMPLE = 4096  # sketches from which principal axes are found; a collection no larger keeps all its features
+FEATURES_KEPT = 320
+CHUNK = 2048
+
+
+class Looks(NamedTuple):
+    features: Floats  # (sketches, some hundreds), less the collection's mean
+    thumbnails: Pixels  # (sketches, 32, 32)
+
+
+def look_at(sketches: Sketches, model: Model, rng: np.random.Generator) -> Looks:
+    order = rng.permutation(len(sketches))
+    first, rest = np.sort(order[:SAMPLE]), np.sort(order[SAMPLE:])
+    features = embed(sketches[first], model)
+    features -= (mean := features.mean(0))
+    if len(rest):
+        sample, axes = features, principal_axes(features, FEATURES_KEPT)
+        features = np.empty((len(sketches), axes.shape[1]), np.float32)
+        features[first] = sample @ axes
+        for chosen in tracked(in_chunks(rest), "looking"):
+            features[chosen] = (embed(sketches[chosen], model) - mean) @ axes
+    thumbnails = np.empty((len(sketches), THUMBNAIL.size, THUMBNAIL.size), np.uint8)
+    for at, chunk in enumerate(sketches.batches(CHUNK)):
+        thumbnails[at * CHUNK : (at + 1) * CHUNK] = render(chunk, THUMBNAIL)[..., 0]
+    return Looks(features, thumbnails)
+
+
+def principal_axes(centred: Floats, count: int) -> Floats:
+    """Return, as columns, the directions in which the rows vary most."""
+    return np.ascontiguousarray(np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :count])
+
+
+def patterns(pictures: Pixels | Floats) -> Floats:
+    """Return pictures as vectors whose dot products are their correlations."""
+    levels = pictures.reshape(len(pictures), -1).astype(np.float32)
+    return unit_length(levels - levels.mean(1, keepdims=True))
+
+
+def blurred_patterns(thumbnails: Pixels) -> Floats:
+    """`patterns` in which lines that lie near each other count as alike."""
+    coarse, fine = ((np.arange(side) + 0.5) / side for side in (BLURRED_SIDE, THUMBNAIL.size))
+    blur = np.exp(-0.5 * ((fine[:, None] - coarse) / BLUR) ** 2).astype(np.float32)
+    return patterns(blur.T @ (thumbnails.astype(np.float32) @ blur))
+
+
+def in_chunks(indexes: Indexes, size: int = CHUNK) -> list[Indexes]:
+    return np.split(indexes, range(size, len(indexes), size))
