@@ -119,6 +119,14 @@ def test_what_cannot_be_learnt_gets_a_message_and_no_folder(run, tmp_path, label
     assert list(tmp_path.iterdir()) == [data]
 
 
+def test_a_file_beside_the_class_folders_is_no_class(run, tmp_path):
+    for name in "lamp/a.svg", "flag/b.svg", "loose.svg":
+        sw.write(sw.Sketch([[(0, 0), (9, 9)]]), tmp_path / "data" / name)
+    outcome = run("train", tmp_path / "data", "-o", tmp_path / "model")
+    assert outcome.status == 1
+    assert "loose.svg lies beside the class folders" in outcome.err
+
+
 def test_the_method_follows_the_amount_of_data(monkeypatch):
     def suited(count, classes, **options):
         sketches = symbols(1)[:1][np.zeros(count, int)]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from sketchwise.core.arrays import Flags, Indexes, Pixels
+from sketchwise.core.arrays import Flags, Floats, Indexes, Pixels
 from sketchwise.core.jit import kernel
 from sketchwise.core.sketches import Sketches
 from sketchwise.imaging.render import RenderSettings, render
@@ -108,13 +108,13 @@ def _trace(curves: Flags, row: int, column: int) -> Indexes:
         ring.append((row, column))
 
 
-def _enclosed(distance: Pixels, reach: float) -> Flags:
+def _enclosed(distance: Floats, reach: float) -> Flags:
     """What a disc of that radius, rolling in from outside, cannot touch."""
     return _distance_to(~_filled(distance <= reach)) > reach
 
 
-def _distance_to(marked: Flags) -> Pixels:
-    return cv2.distanceTransform((~marked).view(np.uint8), cv2.DIST_L2, 5)
+def _distance_to(marked: Flags) -> Floats:
+    return np.asarray(cv2.distanceTransform((~marked).view(np.uint8), cv2.DIST_L2, 5), np.float32)
 
 
 def _filled(marked: Flags) -> Flags:

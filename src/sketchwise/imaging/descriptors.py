@@ -70,7 +70,7 @@ def _orientations(picture: Pixels, bins: int, period: float) -> Floats:
     """Return (GRID, GRID, bins): how much edge faces each way."""
     smooth = cv2.GaussianBlur(picture.astype(np.float32), (0, 0), 0.8)
     strength, angle = cv2.cartToPolar(cv2.Sobel(smooth, cv2.CV_32F, 1, 0), cv2.Sobel(smooth, cv2.CV_32F, 0, 1))
-    return _binned(strength, angle * np.float32(bins / period), bins)
+    return _binned(np.asarray(strength, np.float32), np.asarray(angle * (bins / period), np.float32), bins)
 
 
 @kernel
@@ -88,13 +88,13 @@ def _binned(strength: Floats, place: Floats, bins: int) -> Floats:
 def _cells(maps: Floats, step: int) -> Floats:
     """Gather 4x4 cells, `step` apart, round each place. An edge is shared among the nearest cells."""
     tent = (1 - np.abs(np.arange(1 - step, step)) / step).astype(np.float32)
-    smooth = cv2.sepFilter2D(_padded(maps, (3 * step + 1) // 2), -1, tent, tent)
+    smooth = np.asarray(cv2.sepFilter2D(_padded(maps, (3 * step + 1) // 2), -1, tent, tent), np.float32)
     windows = sliding_window_view(smooth, (3 * step + 1,) * 2, (0, 1))[:GRID, :GRID, :, ::step, ::step]
     return windows.reshape(GRID, GRID, -1)
 
 
 def _padded(maps: Floats, width: int) -> Floats:
-    return cv2.copyMakeBorder(maps, width, width, width, width, cv2.BORDER_CONSTANT)
+    return np.asarray(cv2.copyMakeBorder(maps, width, width, width, width, cv2.BORDER_CONSTANT), np.float32)
 
 
 def _ring(radius: float, count: int) -> list[list[int]]:

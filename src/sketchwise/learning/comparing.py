@@ -119,7 +119,7 @@ def _digest(examples: Sketches, held: Sketches, options: Options) -> str:
     digest = hashlib.sha256(repr((release, load_model().hash, options, examples.labels, held.labels)).encode())
     for sketches in examples, held:
         for column in sketches.ink.points, sketches.ink.stroke_starts, sketches.ink.sketch_starts, sketches.ordered:
-            digest.update(np.ascontiguousarray(column))
+            digest.update(np.ascontiguousarray(column).data)
     return digest.hexdigest()[:16]
 
 

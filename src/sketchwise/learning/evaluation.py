@@ -78,7 +78,7 @@ def _batches(data: Data) -> Iterator[Sketches]:
 
 def _as_batches(data: Any) -> Iterator[Sketches]:
     if isinstance(data, Sketches | str) or not isinstance(data, Iterable):
-        yield as_batch(data)
+        yield as_batch(data)  # type: ignore[arg-type]  # it says what to pass in place of a path
         return
     for is_batch, run in groupby(data, lambda entry: isinstance(entry, Sketches)):
         if is_batch:

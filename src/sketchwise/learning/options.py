@@ -58,7 +58,7 @@ def checked_options(method: str | None, given: Mapping[str, Any], comparing: Seq
     names = [field.name for field in fields(Options) if field.name != "method"]
     if unknown := set(given) - set(names):
         raise UsageError(f"there is no option {min(unknown)!r}; choose from {', '.join(names)}")
-    values = {
+    values: dict[str, Any] = {
         name: Path(value) if name == "checkpoints" else value for name, value in given.items() if value is not None
     }
     for name, owners in _OWNERS.items():

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -110,6 +111,20 @@ def check_labels(sketches: Sketches) -> None:
         raise InputError(
             f"there is only one class, {labels.pop()!r}, and a classifier needs two or more: {WHAT_A_LABEL_IS}"
         )
+    _refuse_loose_files(sketches)
+
+
+def _refuse_loose_files(sketches: Sketches) -> None:
+    """A file that lies beside the class folders takes its label from the folder round them all, which is no class."""
+    files = {(info.source.rpartition("/")[0], info.label): info.source for info in sketches.infos if info.source}
+    folders = {Path(folder).resolve(): (label, file) for (folder, label), file in files.items()}
+    classes = {folder: named for folder, named in folders.items() if folder.name == named[0]}
+    for folder, (label, _) in classes.items():
+        for outer in folder.parents:
+            if outer in classes and classes[outer][0] != label:
+                raise InputError(
+                    f"{classes[outer][1]} lies beside the class folders, so it has no label: move it into one, or away"
+                )
 
 
 def place_of(info: Info, at: int) -> str:

@@ -70,4 +70,6 @@ def command(
             print("\n".join(score_lines(model.accuracy)))
     if not model.accuracy and model.job == "classify":
         say("its accuracy is not known, as nothing was held out: add more examples, or score it with evaluate --model")
+    elif model.job == "classify" and (rare := sorted(set(model.labels) - set(model.accuracy.get("per_class", ())))):
+        say(f"learnt but not scored, for want of examples: {', '.join(rare[:5])}{', ...' * (len(rare) > 5)}")
     reader.finish()

@@ -6,7 +6,9 @@ past those. It is made of sums over the examples, so leaving a fold out to score
 
 import time
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -39,10 +41,17 @@ FOLDS = 5
 SCORED = 6000  # sketches at most, or two a class
 
 
-class _Sums(NamedTuple):
-    counts: Floats  # (labels,)
+@dataclass(frozen=True)
+class _Sums:
+    counts: Indexes  # (labels,)
     vectors: Floats  # (labels, length)
     products: Floats  # (length, length)
+
+    def __add__(self, other: "_Sums") -> "_Sums":
+        return _Sums(self.counts + other.counts, self.vectors + other.vectors, self.products + other.products)
+
+    def __sub__(self, other: "_Sums") -> "_Sums":
+        return _Sums(self.counts - other.counts, self.vectors - other.vectors, self.products - other.products)
 
 
 class _Head(NamedTuple):
@@ -61,7 +70,7 @@ def fit(sketches: Sketches, valid: Sketches, options: Options) -> Model:
         fold: _summed(_varied(network, sketches, np.flatnonzero(folds == fold), options), classes, len(labels))
         for fold in tracked(np.unique(folds).tolist(), "learning")
     }
-    whole = _Sums(*map(sum, zip(*parts.values(), strict=True)))
+    whole = reduce(add, parts.values())
     head = _solved(whole)
 
     sample = np.flatnonzero(sample_of_each(classes, SCORED, options.seed))
@@ -73,7 +82,7 @@ def fit(sketches: Sketches, valid: Sketches, options: Options) -> Model:
         if options.rotate or options.mirror:  # the model will meet them turned, so it is scored on them turned
             scored = rows_of(network.vectors, _turned(sketches[sample], options), "scoring")
         trials = [
-            (_solved(_Sums(*map(np.subtract, whole, part))), scored[own], classes[sample][own])
+            (_solved(whole - part), scored[own], classes[sample][own])
             for fold, part in parts.items()
             if fold < FOLDS and (own := folds[sample] == fold).any()
         ]
@@ -123,18 +132,15 @@ def _turned(sketches: Sketches, options: Options) -> Sketches:
 
 
 def _summed(batches: Iterator[tuple[Indexes, Floats]], classes: Indexes, count: int) -> _Sums:
-    total = None
-    for sources, vectors in batches:
-        own = classes[sources]
-        sums = _Sums(np.bincount(own, minlength=count), sums_by_class(vectors, own, count), vectors.T @ vectors)
-        total = sums if total is None else _Sums(*map(np.add, total, sums))
-    assert total is not None
-    return total
+    def sums_of(own: Indexes, vectors: Floats) -> _Sums:
+        return _Sums(np.bincount(own, minlength=count), sums_by_class(vectors, own, count), vectors.T @ vectors)
+
+    return reduce(add, (sums_of(classes[sources], vectors) for sources, vectors in batches))
 
 
 def _solved(sums: _Sums) -> _Head:
     """Model the classes as Gaussians that share one covariance, and are all as likely."""
-    means = sums.vectors / sums.counts[:, None].astype(np.float32)
+    means = (sums.vectors / sums.counts[:, None]).astype(np.float32)
     covariance = sums.products - means.T @ sums.vectors
     # The floor is for examples that no variation changes, such as dots, and outweighs rounding.
     ridge = max(SHRINKAGE * covariance.diagonal().mean(), 1e-6 * sums.counts.sum())
