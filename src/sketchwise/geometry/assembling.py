@@ -11,6 +11,7 @@ from sketchwise.geometry.joining import PRECISION, bend, join, spread_out
 from sketchwise.geometry.least_squares import (
     Oval,
     best_oval,
+    inlined,
     norm,
     oval_distances,
     principal_axes,
@@ -119,25 +120,33 @@ def _fit_pieces(path: Points, kinds: Indexes, closed: bool, fitting: Fitting, ro
         whole = rows[0, KIND] == WHOLE
         if not whole:
             join(path, rows[:count], closed and count > 1, step)
+        last = 0
         for row in range(count):
-            first, last = int(rows[row, FIRST]), int(rows[row, LAST])
+            first = last
+            last = _next_cut(kinds, first)
             misfit = bend(path, rows[row]) if rows[row, KIND] == ARC else rows[row, MISFIT]
             if misfit > allowed and last - first >= SHORTEST_SPLIT:
                 if kinds[first] == ARC:
-                    kinds[_worst_place(path, rows[row])] = ARC
+                    kinds[_worst_place(path, first, last, rows[row])] = ARC
                 kinds[first], changed = ARC, True
         if whole and changed:  # a spiral's ends stay apart
             closed = norm(path[-1, 0] - path[0, 0], path[-1, 1] - path[0, 1]) < 4 * allowed
     return count
 
 
+@inlined
+def _next_cut(kinds: Indexes, first: int) -> int:
+    last = first + 1
+    while not kinds[last]:
+        last += 1
+    return last
+
+
 @inner
 def _fit_each(path: Points, kinds: Indexes, closed: bool, fitting: Fitting, rows: Floats) -> int:
     count = first = 0
     while kinds[first] != STOP:
-        last = first + 1
-        while not kinds[last]:
-            last += 1
+        last = _next_cut(kinds, first)
         trim = min((last - first + 4) // 10 + 1, (last - first - 1) // 3)  # corners are rounded, or missed by a step
         whole = closed and last - first == len(path) - 1 and kinds[first] == ARC
         if kinds[first] == LINE:
@@ -156,10 +165,10 @@ def _fit_each(path: Points, kinds: Indexes, closed: bool, fitting: Fitting, rows
 
 
 @inner
-def _worst_place(path: Points, row: Floats) -> int:
+def _worst_place(path: Points, first: int, last: int, row: Floats) -> int:
     """Return the sample, well away from an arc's ends, that is furthest from its oval."""
-    margin = max(int(row[LAST] - row[FIRST]) // 5, SHORTEST_SPLIT // 2)
-    first, last = int(row[FIRST]) + margin, int(row[LAST]) - margin
+    margin = max((last - first) // 5, SHORTEST_SPLIT // 2)
+    first, last = first + margin, last - margin
     gaps = oval_distances(
         path[first : last + 1], (row[OVAL], row[OVAL + 1], row[OVAL + 2], row[OVAL + 3], row[OVAL + 4])
     )

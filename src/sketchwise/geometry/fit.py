@@ -1,14 +1,24 @@
 """The line, circle, ellipse or arc that is nearest to some points, by their true distance from it."""
 
 import math
+from functools import reduce
+from itertools import pairwise
 
 import numpy as np
 
 from sketchwise.core.arrays import Floats, Points
 from sketchwise.core.pieces import Arc, Circle, Dot, Ellipse, Line, Piece, Point
-from sketchwise.geometry.least_squares import Oval, arc_through_ends, best_oval, oval_distances, principal_axes
+from sketchwise.geometry.least_squares import (
+    FLATTEST,
+    Oval,
+    arc_through_ends,
+    best_oval,
+    oval_distances,
+    principal_axes,
+)
 
 PRECISION = 1e-6  # a fit stops when a step gains less than this share of its squared error
+ARC_CHORDS = 128  # stand for an elliptical arc when distances from it are measured
 
 
 def fit_line(points: Points) -> Line:
@@ -38,7 +48,8 @@ def fit_circle(points: Points) -> Circle:
 def fit_ellipse(points: Points) -> Ellipse:
     """Return the nearest ellipse, long radius first. The points may be in any order, and cover any part of it."""
     unit, origin, size = _normalised(points)
-    return Ellipse(*_placed(best_oval(unit, False, 1.0, PRECISION)[0], origin, size))
+    _, _, along, across, _ = principal_axes(unit)  # points on a line fix no ellipse, and get the flattest circle
+    return Ellipse(*_placed(best_oval(unit, across < along / FLATTEST, 1.0, PRECISION)[0], origin, size))
 
 
 def fit_arc(points: Points, *, circular: bool = True) -> Arc:
@@ -69,8 +80,12 @@ def distances(piece: Piece, points: Points) -> Floats:
     gaps = size * np.abs(oval_distances(np.ascontiguousarray((points - piece.center) / size, np.float64), oval))
     if isinstance(piece, Ellipse):
         return gaps
-    beside = (piece.turns_of(points) - piece.start_turn) * np.sign(piece.sweep) % 360 <= abs(piece.sweep)
-    return np.where(beside, gaps, np.minimum(np.hypot(*(points - piece.start).T), np.hypot(*(points - piece.end).T)))
+    if piece.radii[0] == piece.radii[1]:
+        beside = (piece.turns_of(points) - piece.start_turn) * np.sign(piece.sweep) % 360 <= abs(piece.sweep)
+        return np.where(beside, gaps, np.minimum(*(distances(Dot(end), points) for end in (piece.start, piece.end))))
+    # The nearest point of the whole ellipse may not be on the arc, and the next nearest need not be an end.
+    corners = map(_point, piece.outline(ARC_CHORDS + 1))
+    return reduce(np.minimum, (distances(Line(start, end), points) for start, end in pairwise(corners)))
 
 
 def _normalised(points: Points) -> tuple[Points, Floats, float]:

@@ -51,7 +51,7 @@ def _offset(curve: Curve, x: float, y: float) -> tuple[float, float, float]:
         return dy * cos - dx * sin, -sin, cos
     if a == b:
         return nearest_on_circle(dx, dy, a)
-    gap, _, _, nx, ny = nearest_on_ellipse(dx * cos + dy * sin, dy * cos - dx * sin, a, b)
+    gap, _, _, nx, ny = nearest_on_ellipse(dx * cos + dy * sin, dy * cos - dx * sin, a, b, 3)
     return gap, nx * cos - ny * sin, nx * sin + ny * cos
 
 
@@ -68,6 +68,16 @@ def _meeting(before: Curve, after: Curve, ink_x: float, ink_y: float, reach: flo
         x, y = x - (yy * pull_x - xy * pull_y) * inverse, y - (xx * pull_y - xy * pull_x) * inverse
     share = min(1.0, reach / (norm(x - ink_x, y - ink_y) + TINY))
     return ink_x + share * (x - ink_x), ink_y + share * (y - ink_y)
+
+
+@inlined
+def _nearest_sample(path: Points, near: int, x: float, y: float) -> int:
+    best, least = near, math.inf
+    for at in range(near - 2, near + 3):
+        squared = (path[at, 0] - x) ** 2 + (path[at, 1] - y) ** 2
+        if squared < least:
+            best, least = at, squared
+    return best
 
 
 @inner
@@ -89,6 +99,8 @@ def join(path: Points, rows: Floats, closed: bool, step: float) -> None:
             chord = norm(path[last, 0] - path[first, 0], path[last, 1] - path[first, 1])
             if rows[row, KIND] == ARC and chord < 0.12 * step * (last - first):  # a loop cannot bend to its vertices
                 x, y = _meeting(curve, curve, x, y, math.inf)
+        if 0 < vertex < count and shorter > 4:  # a method's cut may be a little off the vertex
+            rows[before, LAST] = rows[after, FIRST] = _nearest_sample(path, here, x, y)
         if vertex or closed:
             rows[before, END], rows[before, END + 1] = x, y
         if vertex < count:

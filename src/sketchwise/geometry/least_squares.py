@@ -15,7 +15,7 @@ Oval = tuple[float, float, float, float, float]  # centre x and y, two radii, th
 
 inlined = partial(inner, forceinline=True)
 
-FLATTEST = 1e4  # the largest radius, which stands for a straight line
+FLATTEST = 1e4  # the largest radius, which stands for a straight line, and the largest ratio of two
 TINY = 1e-12
 
 
@@ -49,16 +49,17 @@ def nearest_on_circle(x: float, y: float, radius: float) -> tuple[float, float, 
 
 
 @inlined
-def nearest_on_ellipse(x: float, y: float, a: float, b: float) -> tuple[float, float, float, float, float]:
+def nearest_on_ellipse(x: float, y: float, a: float, b: float, steps: int) -> tuple[float, float, float, float, float]:
     """Return the signed distance to an upright ellipse, the cosine and sine of the nearest turn, and the normal there.
 
-    Each step treats the ellipse as its osculating circle, which converges for thin ones too.
+    Each step treats the ellipse as its osculating circle, which converges for thin ones too. Three steps are
+    enough for a point near it.
     """
     # Start straight across from the long axis, and off its tip, where the steps would stand still.
     along = min(abs(x) / a if a > b else abs(y) / b, 0.9999)
     cos, sin = (along, math.sqrt(1 - along * along)) if a > b else (math.sqrt(1 - along * along), along)
     focus, per_a, per_b = a * a - b * b, 1 / a, 1 / b
-    for _ in range(3):
+    for _ in range(steps):
         hub_x, hub_y = focus * cos * cos * cos * per_a, -focus * sin * sin * sin * per_b
         dx, dy = abs(x) - hub_x, abs(y) - hub_y
         ratio = math.sqrt(((a * cos - hub_x) ** 2 + (b * sin - hub_y) ** 2) / (dx * dx + dy * dy + TINY * TINY))
@@ -78,7 +79,7 @@ def oval_distances(points: Points, oval: Oval) -> Floats:
     distances = np.empty(len(points))
     for i in range(len(points)):
         dx, dy = points[i, 0] - oval[0], points[i, 1] - oval[1]
-        distances[i] = nearest_on_ellipse(dx * cos + dy * sin, dy * cos - dx * sin, oval[2], oval[3])[0]
+        distances[i] = nearest_on_ellipse(dx * cos + dy * sin, dy * cos - dx * sin, oval[2], oval[3], 8)[0]
     return distances
 
 
@@ -128,7 +129,7 @@ def _linearise(xy: Floats, oval: Oval, circular: bool, end_weight: float, terms:
     else:
         for i in range(xy.shape[1]):
             dx, dy = xy[0, i] - x, xy[1, i] - y
-            gap, c, s, nx, ny = nearest_on_ellipse(dx * cos + dy * sin, dy * cos - dx * sin, a, b)
+            gap, c, s, nx, ny = nearest_on_ellipse(dx * cos + dy * sin, dy * cos - dx * sin, a, b, 3)
             terms[0, i], terms[1, i], terms[2, i] = nx * cos - ny * sin, nx * sin + ny * cos, nx * c + ny * s
             terms[3, i], terms[4, i], terms[5, i] = nx * c - ny * s, ny * a * c - nx * b * s, gap
     _normal_equations(terms, end_weight, system)
@@ -184,7 +185,8 @@ def _ellipse_guess(points: Points, end_weight: float, terms: Floats, system: Flo
     steep = (uu + vv + norm(uu - vv, 2 * uv)) / 2
     gentle = (uu * vv - uv * uv) / steep
     u, v, tilt = u * along, v * across, angle + math.atan2(-2 * uv, vv - uu) / 2
-    return x + u * cos - v * sin, y + u * sin + v * cos, math.sqrt(level / gentle), math.sqrt(level / steep), tilt
+    a, b = math.sqrt(level / gentle), math.sqrt(level / steep)
+    return x + u * cos - v * sin, y + u * sin + v * cos, a, max(b, a / FLATTEST), tilt
 
 
 @kernel
@@ -204,7 +206,7 @@ def best_oval(points: Points, circular: bool, end_weight: float, precision: floa
         dx, dy, grow, stretch, spin = _solve(system, damping, 0.0)
         trial = oval[0] + dx, oval[1] + dy, oval[2] + grow + stretch, oval[3] + grow - stretch, oval[4] + spin
         trial_error = math.inf
-        if TINY < trial[2] < 2 * FLATTEST and TINY < trial[3] < 2 * FLATTEST:
+        if TINY < max(trial[2], trial[3]) < 2 * FLATTEST * min(1.0, min(trial[2], trial[3])):
             trial_error = _linearise(xy, trial, circular, end_weight, terms, next_system)
         settled = abs(error - trial_error) <= precision * error + TINY * TINY
         if trial_error < error:
