@@ -68,7 +68,7 @@ def _scan(
                 value = _value_of_key(text, at) if depth == 1 else 0
                 in_string, last = not value, max(value, last)
             else:
-                depth += 1 if letter == OPEN or letter == BRACE else -1 if letter == CLOSE or letter == END_BRACE else 0
+                depth += 1 if letter in (OPEN, BRACE) else -1 if letter in (CLOSE, END_BRACE) else 0
                 sound = depth <= MAX_NESTING
             while at < last:
                 rest[size], size, at = text[at], size + 1, at + 1
@@ -158,11 +158,11 @@ def _number(text: Pixels, at: int) -> tuple[int, float]:
     while True:
         letter = text[at]
         if ZERO <= letter <= NINE:
-            digits = 10 * digits + (letter - ZERO)
+            digits = 10 * digits + (int(letter) - ZERO)
             scale *= 10.0 if point else 1.0
         elif letter == POINT:
             plain, point = plain and not point and at > first, at
-        elif letter == SMALL_E or letter == CAPITAL_E or letter == PLUS or letter == MINUS:
+        elif letter in (SMALL_E, CAPITAL_E, PLUS, MINUS):
             plain = False
         else:
             break
