@@ -37,14 +37,14 @@ def uncoded(coder: Coder, seen: Seen) -> Floats:
     return np.hstack([coder.reduced(seen.wholes), parts])
 
 
-def column(examples: sw.Sketches, test: sw.Sketches, options: Options) -> dict[str, Any]:
+def column(examples: sw.Sketches, test: sw.Sketches, options: Options, shown: int | None) -> dict[str, Any]:
     """Return each row's top-1 accuracy in percent, and the facts of the training."""
     labels, classes = classes_of(examples)
-    studied = part_cnn.study(examples, options)
+    studied = part_cnn.study(examples, options, shown)
     look = sw.RenderSettings(**studied.base.settings["render"])
     # The baseline is shown as many pictures as the other CNN, which sees the parts too.
-    shown = studied.base.training["cnn"]["epochs"] * studied.base.training["cnn"]["examples"]
-    as_long = replace(studied.options, epochs=shown / len(examples))
+    pictures = studied.base.training["cnn"]["epochs"] * studied.base.training["cnn"]["examples"]
+    as_long = replace(studied.options, epochs=pictures / len(examples))
     whole, facts = part_cnn.retrained(examples.ink, np.eye(len(labels))[classes], look, as_long)
     scores = {"whole-sketch CNN": part_cnn.outputs_of(whole, test.ink, look, options)[0]}
     learnt, tested = studied.seen(), studied.predicted(test, wholes=True)
@@ -66,6 +66,8 @@ def main(
     data: Path,
     per_class: Annotated[str, typer.Option(help="The columns.")] = "5,20,100,all",
     minutes: Annotated[float | None, typer.Option(help="The most that one network may train for.")] = None,
+    shown: Annotated[int | None, typer.Option(help="Show each network this many drawings, repeats included.")] = None,
+    size: Annotated[int | None, typer.Option(help="Of the CNNs' pictures, in pixels.")] = None,
     backbone: str = part_cnn.BACKBONE,
     seed: int = 0,
 ) -> None:
@@ -73,10 +75,12 @@ def main(
     logging.basicConfig(format="%(message)s")
     train, test = (sw.read(data / f"parts-{name}.ndjson.gz") for name in ("train", "test"))
     ranks = ranks_within(classes_of(train)[1], np.random.default_rng(seed).permutation(len(train)))
-    options = Options("sra", seed, backbone=backbone, minutes=minutes and 2 * minutes)  # `study` fits two networks
+    options = Options(
+        "sra", seed, size=size, backbone=backbone, minutes=minutes and 2 * minutes
+    )  # `study` fits two networks
     for count in per_class.split(","):
         examples = train if count == "all" else train[ranks < int(count)]
-        print(json.dumps({"per_class": count, "seed": seed, **column(examples, test, options)}), flush=True)
+        print(json.dumps({"per_class": count, "seed": seed, **column(examples, test, options, shown)}), flush=True)
 
 
 if __name__ == "__main__":

@@ -18,7 +18,8 @@ from sketchwise.imaging.render import RenderSettings, render_ink
 from sketchwise.learning.augment import Augmentation, augment
 from sketchwise.learning.backbone import BackboneNet
 from sketchwise.learning.exporting import to_onnx
-from sketchwise.learning.loop import Arrays, Schedule, device_of, on_device, train_network
+from sketchwise.learning.inferring import inferred
+from sketchwise.learning.loop import Arrays, Schedule, device_of, train_network
 from sketchwise.learning.methods import parts as part_network
 from sketchwise.learning.options import Options, classes_of
 from sketchwise.learning.part_labels import Tree, labelled, with_parts
@@ -37,7 +38,8 @@ class Retraining:
     size: int = 64  # pixels
     epochs: float = 10
     least_steps: int = 400
-    batch: int = 256
+    batch: int = 64
+    gpu_batch: int = 256
     rate: float = 1e-3
 
 
@@ -76,14 +78,21 @@ class Studied:
         return replace(self.base, files={**self.base.files, **files}, settings={**self.base.settings, **settings})
 
 
-def study(sketches: Sketches, options: Options) -> Studied:
-    """Fit both networks. Sketches that name no parts are divided, and their parts named, by the shipped model."""
+def study(sketches: Sketches, options: Options, shown: int | None = None) -> Studied:
+    """Fit both networks, each on `shown` drawings in all if that is given.
+
+    Sketches that name no parts are divided, and their parts named, by the shipped model.
+    """
+
+    def lasting(count: int) -> Options:
+        return replace(options, epochs=shown / count) if shown else options
+
     if options.minutes:
         options = replace(options, minutes=options.minutes / 2)
     labels, classes = classes_of(sketches)
     if with_parts(sketches).any():
         tree, data = labelled(sketches)
-        leaves, divider = data.leaves, part_network.fit(sketches, sketches[:0], options)
+        leaves, divider = data.leaves, part_network.fit(sketches, sketches[:0], lasting(len(sketches)))
     else:
         tree, leaves = _guessed_parts(sketches, divider := load_model(None, "parts"))
     parts = split(sketches.ink, leaves)
@@ -94,7 +103,7 @@ def study(sketches: Sketches, options: Options) -> Studied:
     targets[each, parts.leaves] = 1
     targets[len(each) + np.repeat(np.arange(len(counts)), counts), parts.leaves] = np.repeat(1 / counts, counts)
     look = RenderSettings(size=options.size or SETTINGS.size)
-    network, facts = retrained(ink, targets, look, options)
+    network, facts = retrained(ink, targets, look, lasting(len(ink)))
     example = {"pixels": np.zeros((2, look.size, look.size, 1), np.uint8)}
     files = {**divider.files, CNN: to_onnx(network, example, ["logits", "features"])}
     settings = {"render": asdict(look), "parts": tree, "divider": dict(divider.settings)}
@@ -120,7 +129,8 @@ def retrained(ink: Ink, targets: Floats, look: RenderSettings, options: Options)
     def loss_of(network: nn.Module, pixels: Tensor, wanted: Tensor) -> Tensor:
         return functional.cross_entropy(network(pixels)[0].float(), wanted.float(), label_smoothing=0.1)
 
-    batch = int(np.clip(len(ink) // 8, 32, SETTINGS.batch))
+    most = SETTINGS.batch if device_of(options).type == "cpu" else SETTINGS.gpu_batch
+    batch = int(np.clip(len(ink) // 8, 32, most))
     epochs = max(SETTINGS.epochs, SETTINGS.least_steps / max(len(ink) // batch, 1))
     schedule = Schedule(epochs, batch, muon_rate=0, adam_rate=SETTINGS.rate)
     return train_network(
@@ -132,16 +142,11 @@ def retrained(ink: Ink, targets: Floats, look: RenderSettings, options: Options)
 def outputs_of(network: BackboneNet, ink: Ink, look: RenderSettings, options: Options) -> list[Floats]:
     """Return the logits and the features of each drawing."""
 
-    def pixels_from(first: int) -> Arrays:
-        some = ink.span(first, min(first + SETTINGS.batch, len(ink)))
-        return (render_ink(some, np.zeros(len(some), bool), look),)
+    def pixels_of(some: range) -> Arrays:
+        return (render_ink(ink.span(some.start, some.stop), np.zeros(len(some), bool), look),)
 
-    network.to(device := device_of(options))
-    with torch.no_grad():
-        batches = on_device(pixels_from, range(0, len(ink), SETTINGS.batch), device)
-        found = [[output.cpu().numpy() for output in network(pixels)] for (pixels,) in batches]
-    network.cpu()
-    return [np.concatenate(output) for output in zip(*found, strict=True)]
+    rows = inferred(network, range(len(ink)), pixels_of, lambda pixels: torch.cat(network(pixels), 1), options)
+    return np.split(rows, [network.head.out_features], axis=1)
 
 
 def _guessed_parts(sketches: Sketches, divider: Model) -> tuple[Tree, Indexes]:

@@ -50,8 +50,8 @@ class Activations:
         stretches, shares = reading.stretches, np.zeros((count, side, side, naming.ink.shape[1]))
         bounds, of_slots = stretches.starts[reading.ink.sketch_starts], naming.of_points[stretches.point_of_slot]
         _nearness(stretches.rows, stretches.lengths, bounds, of_slots, self._fitted, shares, np.empty(side))
-        shares = shares.reshape(count, side * side, -1)
-        return leads / (side * side * shares.sum(2)[:, None]) @ shares
+        by_cell = shares.reshape(count, side * side, -1)
+        return leads / (side * side * by_cell.sum(2)[:, None]) @ by_cell
 
 
 @lru_cache(maxsize=4)
