@@ -94,7 +94,7 @@ def outline(kind: str, rng: Generator) -> tuple[Spots, np.ndarray]:
 
 def odd_outline(rng: Generator) -> tuple[Spots, np.ndarray]:
     """Return a closed figure that has no name: a plate with a notch, a D, a cloud, an octagon and the like."""
-    aspect, choice, radii = rng.uniform(1, 3), rng.integers(9), None
+    aspect, choice, radii = rng.uniform(1, 3), rng.integers(10), None
     box = stretched(SQUARE, aspect)
     if choice <= 1:  # a slot or a tab
         at, half = rng.uniform(-0.5, 0.5) * aspect, rng.uniform(0.08, 0.4) * aspect
@@ -121,6 +121,8 @@ def odd_outline(rng: Generator) -> tuple[Spots, np.ndarray]:
     elif choice == 7:  # a dart, or a polygon with a dent
         corners = regular(rng.integers(4, 9), rng, 0.1)
         corners[0] *= rng.uniform(-0.4, 0.25) - 0.3 * (len(corners) == 4)
+    elif choice == 8:
+        corners = stretched(regular(8, rng, 0.02), rng.uniform(0.9, 1.2))
     else:  # cut corners
         cut = rng.uniform(0.45, 0.65)
         corners = np.column_stack([box - cut * np.array([-1j, 1, 1j, -1]), box + cut * np.array([1, 1j, -1, -1j])]).ravel()

@@ -8,7 +8,7 @@ import numpy as np
 from sketchwise.core.arrays import Floats, Indexes
 from sketchwise.geometry.tidy.figures import Bounds, Figure, Oval
 from sketchwise.geometry.tidy.index import components, nearest, pairs_in
-from sketchwise.geometry.tidy.paths import on_grid, square_path
+from sketchwise.geometry.tidy.squaring import on_grid, square_path
 from sketchwise.geometry.tidy.regular import off_square, rounded_box
 from sketchwise.geometry.tidy.sheet import diagonals
 
@@ -16,6 +16,7 @@ from sketchwise.geometry.tidy.sheet import diagonals
 @dataclass(frozen=True)
 class AligningSettings:
     centre: float = 0.028  # the most that a figure moves to line up, as a share of its size
+    hole: float = 0.005  # or, within three times that, as a share of the size of a large neighbour
     edge: float = 0.02  # and the most that a side of a box does
     slim: float = 0.15  # neither is more than this share of its extent that way
     reach: float = 8.0  # how far off a neighbour may be, in sizes
@@ -45,7 +46,11 @@ def align(figures: list[Figure]) -> None:
     both = is_box[one] & is_box[other]
     sides = np.add.outer(2 * one[both], [0, 0, 1, 1]).ravel(), np.add.outer(2 * other[both], [0, 1, 0, 1]).ravel()
     apart = sides[0] // 2 != sides[1] // 2
-    placed = boxes.copy()
+    placed, loose = boxes.copy(), SETTINGS.centre * sizes
+    np.maximum.at(loose, one, np.minimum(SETTINGS.hole * sizes[other], 3 * loose[one]))
+    # What holds other figures stays where it is, and so does a path, whose centre means little.
+    loose[one[(boxes[one, :2] < boxes[other, :2]).all(1) & (boxes[one, 2:] > boxes[other, 2:]).all(1)]] = 0
+    loose[[figure.kind == "path" for figure in closed]] = 0
     for axis in range(2):
         room = SETTINGS.slim * (boxes[:, axis + 2] - boxes[:, axis])
         slack = np.minimum(SETTINGS.edge * sizes, room)
@@ -53,7 +58,7 @@ def align(figures: list[Figure]) -> None:
         slack_each, nested = np.repeat(slack, 2), np.repeat(_nested(boxes[one[both]], boxes[other[both]]), 4)
         edges, met = gathered(boxes[:, axis::2].ravel(), slack_each, sides[0][apart & ~nested], sides[1][apart & ~nested])
         edges, is_held = edges.reshape(-1, 2), met.reshape(-1, 2).any(1)
-        centres = gathered(edges.mean(1), np.where(is_held, 0, np.minimum(SETTINGS.centre * sizes, room)), one, other)[0]
+        centres = gathered(edges.mean(1), np.where(is_held, 0, np.minimum(loose, room)), one, other)[0]
         placed[:, axis::2] = edges + (centres - edges.mean(1))[:, None]
     for figure, old, new, stretches in zip(closed, boxes.tolist(), placed.tolist(), is_box, strict=True):
         if stretches:

@@ -1,5 +1,6 @@
-"""Arrows: weigh each head by what it points at, choose among them, and follow each shaft back to its tail."""
+"""Arrows: choose among the scored heads, and follow each shaft back to its tail."""
 
+import cmath
 import math
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,33 +10,25 @@ import numpy as np
 from sketchwise.core.arrays import Flags, Floats, Indexes
 from sketchwise.geometry.tidy.chains import joined
 from sketchwise.geometry.tidy.figures import Figure, Head
-from sketchwise.geometry.tidy.heads import Heads, head_candidates
+from sketchwise.geometry.tidy.heads import SHARE, Heads, head_candidates
 from sketchwise.geometry.tidy.index import boxes_at, nearest, pairs_in
 from sketchwise.geometry.tidy.layout import Layout
-from sketchwise.geometry.tidy.networks import head_log_odds
-from sketchwise.geometry.tidy.plane import Spots
+from sketchwise.geometry.tidy.plane import TINY, Spots
+from sketchwise.geometry.tidy.pointing import Berths, Scored, score_heads
 from sketchwise.geometry.tidy.sheet import Sheet
 from sketchwise.geometry.tidy.writing import Writing
+
+Taken = dict[int, tuple[int, list[int]]]  # for each end that has a head: the head's row, and its other strands
 
 
 @dataclass(frozen=True)
 class ArrowSettings:
-    surest: float = 3.0  # log odds beyond which the network's opinion of a head counts for little more
-    at_tip: float = 3.5  # log odds gained by pointing at an outline
-    at_tail: float = 2.5  # and by starting from one
-    in_turn: float = 1.0  # and by a head that was drawn just before or after its shaft
-    in_word: float = 3.0  # lost by a shaft that seems to be part of a word, and half as much by a head
-    beyond: float = 4.0  # lost by a head that is inside an outline which its shaft is not
-    part: float = 1.4  # by which a reading is preferred for each further strand that it explains
-    backward: float = 1.5  # lost by a stroke that begins with its head
-    hopeless: float = -7.0  # log odds from which nothing saves a head
-    large: float = 3.5  # the size of a head, in letters, beyond which it has to be well drawn
-    blot: float = 9.0  # the size, in pen widths, below which a traced loop may be a filled head
-    reach: float = 0.5  # how far from an outline an end may stop, as a share of the shaft
     curliest: float = 14.0  # radians that a shaft's strand may turn, with a head of its own
     plainest: float = 5.2  # and that a further strand of the shaft may
+    scribble: float = 8.0  # and that a strand turns if it fills a head in
     gap: float = 0.3  # between two strands of a shaft, as a share of the shorter
-    second_head: float = 2.0  # the score that a head at the tail needs
+    wall: float = 3.5  # a line this many letters long that touches outlines at both ends is in no head
+    second_head: float = 2.0  # the log odds that a head at the tail needs, by its form alone
 
 
 SETTINGS = ArrowSettings()
@@ -49,105 +42,68 @@ class Found(NamedTuple):
 
 def find_arrows(sheet: Sheet, layout: Layout, free: Flags, writing: Writing, least: float) -> list[Found]:
     """Return arrows made of free strands, which are then no longer free. An empty outline may be taken for a head."""
-    strands, in_word, hollow = sheet.strands, writing.in_word, layout.strands_of(~layout.holds)
-    solid, targets = layout.strands_of(~layout.holds & ~layout.is_triangle), layout.strands_of(layout.holds | ~layout.is_triangle)
-    near, room = sheet.closest(strands.ends, np.repeat(np.where(free, strands.sizes, 0), 2), targets)
-    room[layout.owner[near] == np.repeat(layout.around, 2)] = np.inf  # letters come close to the box that they are in
-    is_letter = in_word & (strands.sizes < 2 * writing.letter) & np.isinf(room).reshape(-1, 2).all(1)
+    strands, berths, usable = sheet.strands, Berths.of(sheet, layout, free), free | layout.strands_of(~layout.holds)
+    room = berths.gaps.reshape(-1, 2)
+    is_wall = free & (room.max(1) < 0.05 * strands.sizes) & (strands.sizes > SETTINGS.wall * writing.letter)
+    is_letter = writing.in_word & (strands.sizes < 2 * writing.letter) & np.isinf(room).all(1)
     ends = np.flatnonzero(np.repeat(free & (sheet.turning < SETTINGS.curliest) & ~is_letter, 2))
-    shafts = strands.lengths[ends // 2] + _lengths_behind(sheet, ends ^ 1, free, room)
-    heads = head_candidates(sheet, ends, shafts, free | hollow, in_word)
-    scores = head_log_odds(heads.measures)
-    # An outline other than a triangle is a head only if the shaft runs well into it.
-    is_loop = np.append(solid, False)[heads.parts].any(1)
-    is_blot = abs(heads.shapes[:, 1]) < SETTINGS.blot * sheet.pen_width  # a filled head is traced by its rim
-    scores[is_loop & (((heads.measures[:, 7] < 0.2) & ~is_blot) | (heads.shapes[:, 2] == 0))] = -np.inf
-    scores[np.append(layout.sizes, 0)[layout.owner[heads.parts]].max(1, initial=0) > 2 * abs(heads.shapes[:, 1])] = -np.inf
-    # Where it points excuses a sloppy head, but not one that is as long as a word.
-    is_large = abs(heads.shapes[:, 1]) > SETTINGS.large * (writing.letter or np.inf)
-    scores[(is_large | (heads.shapes[:, 2] == 0) | (heads.measures[:, 8] > 1)) & (scores < -1.5)] = -np.inf
-    is_stub = abs(heads.shapes[:, 1]) > 1.2 * (strands.lengths[heads.ends // 2] - heads.cuts)
-    scores[is_stub & (scores < 1)] = -np.inf
-    heads, scores = heads.take(scores > SETTINGS.hopeless), scores[scores > SETTINGS.hopeless]
-    scores = np.minimum(scores, SETTINGS.surest + 0.2 * (scores - SETTINGS.surest))
-    own_scores, shaft, in_head, sizes = scores.copy(), heads.ends // 2, heads.parts >= 0, abs(heads.shapes[:, 1:3]).max(1)
-
-    reach = np.clip(SETTINGS.reach * (strands.lengths[shaft] - heads.cuts), 0.5 * sizes, 2.5 * sizes) + sheet.pen_width
-    aims = sheet.closest(heads.shapes[:, 0], reach, targets, heads.parts.max(1))[0]
-    at_tip = (aims >= 0) & (layout.owner[aims] != layout.around[shaft])
-    at_tail = room[heads.ends ^ 1] < 0.7 * reach
-    at_tip &= ~at_tail | (layout.owner[aims] != layout.owner[near[heads.ends ^ 1]]) | (strands.sizes[shaft] > 5 * sizes)
-    is_sized = strands.sizes[shaft] - np.minimum(heads.cuts, sizes) > 0.8 * writing.letter
-    scores += (SETTINGS.at_tip * at_tip + SETTINGS.at_tail * at_tail) * np.where(is_sized | (at_tip & at_tail), 1, 0.3)
-    is_wordy = in_word[shaft] & ~(at_tip & at_tail)
-    scores -= SETTINGS.in_word * (is_wordy + 0.5 * (in_head & in_word[heads.parts] & ~in_word[shaft, None]).sum(1))
-    is_beyond = in_head & (layout.around[heads.parts] != layout.around[shaft, None]) & (layout.around[heads.parts] >= 0)
-    scores -= SETTINGS.beyond * (is_beyond & in_word[heads.parts]).any(1)
-    count = in_head.sum(1)
-    if sheet.ordered:
-        out_of_turn = (in_head & (abs(heads.parts - shaft[:, None]) > count[:, None] + 1)).any(1)
-        scores += SETTINGS.in_turn * np.where(out_of_turn, -1, count > 0)
-        scores -= SETTINGS.backward * ((heads.cuts > 0) & (heads.ends % 2 == 0))
-    # Of two readings of the same ink, that with the longer shaft is the likelier.
-    ranks = scores + SETTINGS.part * count + 1.5 * np.log(strands.lengths[shaft] - heads.cuts)
-
-    owners = np.where(in_head, layout.owner[heads.parts], -1)  # an outline is better taken whole
-    ranks -= 2 * (np.bincount(layout.owner[:-1] + 1)[owners.max(1) + 1] > (owners >= 0).sum(1)) * (owners.max(1) >= 0)
-
-    usable, taken = free | hollow, {}
-    for row in sorted(np.flatnonzero(scores > math.log(least / (1 - least))).tolist(), key=lambda row: -ranks[row]):
-        end, parts = int(heads.ends[row]), heads.parts[row, in_head[row]].tolist()
-        if (first := taken.get(end ^ 1)) and end not in taken:
-            fits = own_scores[row] > SETTINGS.second_head and 0.55 < sizes[row] / sizes[first[0]] < 1.8
-            fits &= heads.cuts[row] + heads.cuts[first[0]] + sizes[row] < 0.8 * strands.lengths[end // 2]
-            fits &= bool(heads.shapes[row, 2]) and not (in_word | solid)[parts].any()
-        else:
-            fits = usable[end // 2]
-        if fits and usable[parts].all():
-            taken[end] = row, parts
-            usable[[end // 2, *parts]] = False
-    _take_rest_of_heads(sheet, heads, list(taken.values()), usable, in_word, np.append(layout.sizes, 0)[layout.owner])
+    shafts = strands.lengths[ends // 2] + _lengths_behind(sheet, ends ^ 1, free, berths.gaps)
+    scored = score_heads(sheet, layout, berths, writing, head_candidates(sheet, ends, shafts, usable & ~is_wall, writing.in_word))
+    taken = _choose(sheet, scored, usable, writing.in_word | layout.strands_of(~layout.is_triangle), least)
+    _take_rest_of_heads(sheet, layout, scored, taken, usable, writing.in_word)
     free &= usable
-    arrows = []
-    for end, (row, parts) in list(taken.items()):
-        if end not in taken:
-            continue
-        figure = Figure("arrow", [end // 2, *parts], 1 / (1 + math.exp(-scores[row])), tip_head=_head(heads, row))
-        back = taken.pop(end ^ 1, None)
-        runs = [_trimmed(sheet, end, heads, row, back and back[0])]
-        tail = end ^ 1
+
+    arrows, heads = [], scored.heads
+    while taken:
+        row, parts = taken.pop(end := next(iter(taken)))
+        chance = 1 / (1 + math.exp(-scored.scores[row]))
+        figure, tail = Figure("arrow", [end // 2, *parts], chance, tip_head=_head(heads, row)), end ^ 1
+        back = taken.pop(tail, None)
+        runs = [_trimmed(sheet, end, heads, row, back[0] if back else None)]
         if back:
             figure.members += back[1]
             figure.tail_head = _head(heads, back[0])
-        else:
-            for entry in _shaft_behind(sheet, end ^ 1, sizes[row], free, room):
-                figure.members.append(entry // 2)
-                runs.append(strands.run_from(entry))
-                tail = entry ^ 1
-        is_clear = own_scores[row] > 0 and room[tail] < 0.3 * sizes[row] and heads.measures[row, 8] < 0.7
-        anchors = [near[tail], *[aims[row]] * int(at_tip[row])] if room[tail] < reach[row] and (at_tip[row] or is_clear) else []
-        arrows.append(Found(figure, joined(runs)[::-1], layout.owner[anchors].tolist()))
+        for entry in () if back else _shaft_behind(sheet, tail, scored.sizes[row], free, berths.gaps):
+            figure.members.append(entry // 2)
+            runs.append(strands.run_from(entry))
+            tail = entry ^ 1
+        gap, aim = berths.gaps[tail], int(scored.aims[row])
+        is_clear = scored.forms[row] > 0 and gap < 0.3 * scored.sizes[row] and heads.measures[row, SHARE] < 0.7
+        anchors = [int(berths.outlines[tail]), aim] if gap < scored.reach[row] and (aim >= 0 or is_clear) else []
+        arrows.append(Found(figure, joined(runs)[::-1], [outline for outline in anchors if outline >= 0]))
     return arrows
 
 
-def _take_rest_of_heads(
-    sheet: Sheet, heads: Heads, taken: list[tuple[int, list[int]]], usable: Flags, in_word: Flags, outlines: Floats
-) -> None:
-    """Add to each head the strands that lie on it, such as a fill or a barb gone over again.
+def _choose(sheet: Sheet, scored: Scored, usable: Flags, suspect: Flags, least: float) -> Taken:
+    """Take the best heads that share no strand. A second head on a shaft must be clear, and like the first."""
+    heads, taken = scored.heads, Taken()
+    rows = np.flatnonzero(scored.scores > math.log(least / (1 - least)))
+    for row in rows[np.argsort(-scored.ranks[rows], kind="stable")].tolist():
+        end, parts = int(heads.ends[row]), [part for part in heads.parts[row].tolist() if part >= 0]
+        fits = usable[end // 2]
+        if (first := taken.get(end ^ 1)) and end not in taken:
+            fits = scored.forms[row] > SETTINGS.second_head and 0.55 < scored.sizes[row] / scored.sizes[first[0]] < 1.8
+            fits &= heads.cuts[row] + heads.cuts[first[0]] + scored.sizes[row] < 0.8 * sheet.strands.lengths[end // 2]
+            fits &= bool(heads.shapes[row, 2]) and not suspect[parts].any()
+        if fits and usable[parts].all():
+            taken[end] = row, parts
+            usable[[end // 2, *parts]] = False
+    return taken
 
-    `outlines` is the size of the outline, if any, that each strand is part of.
-    """
-    rest, shapes = np.flatnonzero(usable & ~in_word), heads.shapes[[row for row, _ in taken]]
-    sizes = abs(shapes[:, 1:3]).max(1, initial=0)
-    head, near = pairs_in(nearest(boxes_at(shapes[:, 0]), sizes, sheet.strands.boxes[rest], 12))
-    ends, near = heads.ends[[row for row, _ in taken]][head], rest[near]
-    seen = (sheet.samples[near] - shapes[head, :1]) / (sheet.headings[ends] * sizes[head])[:, None]
-    spread = abs(shapes[head, 1:3].imag).max(1, keepdims=True, initial=0) / sizes[head, None]
+
+def _take_rest_of_heads(sheet: Sheet, layout: Layout, scored: Scored, taken: Taken, usable: Flags, in_word: Flags) -> None:
+    """Add to each head the strands that lie on it, such as a fill or a barb gone over again."""
+    rows = np.array([row for row, _ in taken.values() if scored.heads.measures[row, SHARE] < 0.65], np.int64)
+    rest = np.flatnonzero(usable & (~in_word | (sheet.turning > SETTINGS.scribble)))
+    head, near = pairs_in(nearest(boxes_at(scored.heads.shapes[rows, 0]), scored.sizes[rows], sheet.strands.boxes[rest], 12))
+    ends, shapes, sizes, near = scored.heads.ends[rows[head]], scored.heads.shapes[rows[head]], scored.sizes[rows[head]], rest[near]
+    seen = (sheet.samples[near] - shapes[:, :1]) / (sheet.headings[ends] * sizes + TINY)[:, None]
+    spread = abs(shapes[:, 1:3].imag).max(1, keepdims=True) / sizes[:, None]
     on_head = ((abs(seen) < 1.25) & (seen.real < 0.3) & (abs(seen.imag) < spread + 0.25)).all(1)
-    on_head &= (sheet.pens[near] == sheet.pens[ends // 2]) & (outlines[near] < 2 * sizes[head])
-    for at, strand in zip(head[on_head].tolist(), near[on_head].tolist(), strict=True):
+    on_head &= (sheet.pens[near] == sheet.pens[ends // 2]) & (np.append(layout.sizes, 0)[layout.owner[near]] < 2 * sizes)
+    for end, strand in zip(ends[on_head].tolist(), near[on_head].tolist(), strict=True):
         if usable[strand]:
-            taken[at][1].append(strand)
+            taken[end][1].append(strand)
             usable[strand] = False
 
 
@@ -185,7 +141,7 @@ def _shaft_behind(sheet: Sheet, tail: int, head_size: float, free: Flags, room: 
             if end < 0 or not free[end // 2] or sheet.turning[end // 2] > SETTINGS.plainest:
                 continue
             shorter, longer = sorted((lengths[end // 2], lengths[tail // 2]))
-            bend = abs(np.angle(-sheet.headings[end] / sheet.headings[tail])) if shorter else math.pi
+            bend = abs(cmath.phase(-sheet.headings[end] * sheet.headings[tail].conjugate()))
             arrived = room[tail] < max(gap, 2 * sheet.pen_width, 0.3 * head_size) and room[end ^ 1] > room[tail]
             strays = lengths[end // 2] < 1.5 * head_size and bend > 0.5 and room[end ^ 1] > 0.5 * room[tail]
             reach = max(SETTINGS.gap * shorter, min(0.6 * head_size, 0.15 * longer))

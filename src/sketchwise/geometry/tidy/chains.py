@@ -17,6 +17,7 @@ class ChainSettings:
     gap: float = 0.25  # between two ends, as a share of the smaller strand's size
     long_gap: float = 0.04  # or as a share of the larger one's
     ring_gap: float = 0.13  # between the ends of one strand that closes, as a share of its size
+    hairpin: float = 0.95  # the cosine between two ends that run the same way
     straight_on: float = 0.35  # radians: the most that a line turns where one strand carries on from another
     straight_gap: float = 0.06  # and the gap there, as a share of the smaller strand's size; more is a doorway
 
@@ -61,6 +62,8 @@ def rings(sheet: Sheet, free: Flags) -> list[Chain]:
     strands, links, gaps = sheet.strands, sheet.links, sheet.link_gaps
     own, other = np.repeat(strands.sizes, 2)[:, None], strands.sizes[links // 2]
     reach = np.maximum(SETTINGS.gap * np.minimum(own, other), SETTINGS.long_gap * np.maximum(own, other))
+    is_hairpin = (sheet.headings[links] * sheet.headings[:, None].conj()).real > SETTINGS.hairpin
+    reach[is_hairpin] *= 0.2  # two lines side by side enclose nothing
     usable = (gaps <= reach + sheet.pen_width) & free[links // 2] & np.repeat(free, 2)[:, None]
     across = np.repeat(abs(strands.ends[::2] - strands.ends[1::2]), 2)[:, None]
     closes = (across < SETTINGS.ring_gap * own) & np.repeat(free, 2)[:, None]

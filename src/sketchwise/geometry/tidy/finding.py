@@ -16,6 +16,7 @@ from sketchwise.geometry.tidy.layout import Layout
 from sketchwise.geometry.tidy.loops import loop_candidates
 from sketchwise.geometry.tidy.plane import Spots, as_points
 from sketchwise.geometry.tidy.sheet import Sheet, diagonals
+from sketchwise.geometry.tidy.squaring import square_path
 from sketchwise.geometry.tidy.writing import Writing, find_writing
 
 
@@ -24,9 +25,10 @@ class FindingSettings:
     in_word: float = 0.1  # what is left of the confidence in a shape that stands in a word
     small: float = 0.3  # and in a line that is as small as a letter, and touches nothing
     letter: float = 2.2  # the size below which it is, in letters' heights
-    dwarfed: float = 0.2  # or as a share of the size of a neighbour
+    dwarfed: float = 0.13  # or as a share of the size of a neighbour
     speck: float = 4.0  # traced ink smaller than this many pen widths is no shape
     straight: float = 0.035  # a stroke that strays less than this from its chord, as a share of it, is a line
+    beyond: float = 0.17  # the most that a shape reaches past its ink, as a share of the ink's size
     retraced: float = 0.035  # ink this near a shape's, as a share of its size, is the same shape gone over again
 
 
@@ -38,8 +40,7 @@ def find_figures(sheet: Sheet, least: float) -> list[Figure]:
     free = sheet.strands.sizes > 0
     chains = {tuple(sorted(chain.members)): chain for chain in rings(sheet, free)}
     candidates = outlines.scored(sheet, list(dict.fromkeys([*loop_candidates(sheet), *chains])), least)
-    named = {outline.members for outline in candidates}
-    candidates += [outlines.unnamed(members) for members in chains if members not in named]
+    candidates = outlines.with_rings(sheet, candidates, list(chains.values()))
     closed = {
         Figure(outline.kind, list(outline.members), outline.confidence, closed=True): outline
         for outline in outlines.chosen(sheet, candidates, free)
@@ -60,7 +61,7 @@ def find_figures(sheet: Sheet, least: float) -> list[Figure]:
     doubtful = [figure for figure in empty + inner if figure not in anchors or layout.around[figure.members[0]] >= 0]
     doubtful += [arrow.figure for arrow in arrows if not arrow.anchors]
     writing = _writing(sheet, layout, free, doubtful)
-    _doubt(sheet, [*closed, *(arrow.figure for arrow in arrows)], doubtful, writing)
+    _doubt(sheet, layout, [*closed, *(arrow.figure for arrow in arrows)], doubtful, writing)
 
     inks = {arrow.figure: arrow.shaft for arrow in arrows if arrow.figure.confidence >= least}
     figures = []
@@ -71,11 +72,20 @@ def find_figures(sheet: Sheet, least: float) -> list[Figure]:
             outlines.shape_up(figure, outline)
             if figure.kind == "ellipse" and figure in doubtful and 2 * figure.oval.long < 1.5 * writing.letter:
                 figure.confidence *= SETTINGS.small  # a hole is drawn round, and a zero is not
-            figures += [figure] * (figure.confidence >= least)
+            if figure.confidence >= least:
+                figures.append(figure)
     free = ~_marked(sheet, [*figures, *inks]) & (sheet.strands.sizes > 0)
     _absorb(sheet, [*figures, *inks], free, writing)
     inks |= _remaining(sheet, free, writing, least)
-    return sorted(figures + _chained(inks, least), key=lambda figure: min(figure.members))
+    return sorted(_on_their_ink(sheet, figures + _chained(inks, least)), key=lambda figure: min(figure.members))
+
+
+def _on_their_ink(sheet: Sheet, figures: list[Figure]) -> list[Figure]:
+    """Drop any figure whose fit has run away from what was drawn."""
+    drawn = sheet.boxes_of([figure.members for figure in figures])
+    beyond = (np.array([figure.bounds() for figure in figures]).reshape(-1, 4) - drawn) * (-1, -1, 1, 1)
+    sound = beyond.max(1) < SETTINGS.beyond * diagonals(drawn)
+    return [figure for figure, stays in zip(figures, sound, strict=True) if stays or (figure.oval and not figure.closed)]
 
 
 def _marked(sheet: Sheet, figures: list[Figure]) -> Flags:
@@ -85,15 +95,18 @@ def _marked(sheet: Sheet, figures: list[Figure]) -> Flags:
 
 
 def _writing(sheet: Sheet, layout: Layout, free: Flags, doubtful: list[Figure]) -> Writing:
-    shaped = _marked(sheet, [figure for figure in doubtful if figure.kind != "path"])
-    return find_writing(sheet, free | _marked(sheet, doubtful), shaped, layout.around)
+    shaped = _marked(sheet, doubtful)
+    angular = _marked(sheet, [figure for figure in doubtful if figure.kind not in ("path", "ellipse", "arrow")])
+    return find_writing(sheet, free | shaped, shaped, angular, layout.around)
 
 
-def _doubt(sheet: Sheet, figures: list[Figure], doubtful: list[Figure], writing: Writing) -> None:
+def _doubt(sheet: Sheet, layout: Layout, figures: list[Figure], doubtful: list[Figure], writing: Writing) -> None:
     """Lower the confidence in figures that may be letters."""
-    sizes, unsure = diagonals(sheet.boxes_of([figure.members for figure in figures])), set(doubtful)
-    for figure, size in zip(figures, sizes.tolist(), strict=True):
-        is_small = size < SETTINGS.letter * writing.letter
+    boxes, unsure = sheet.boxes_of([figure.members for figure in figures]), set(doubtful)
+    for figure, size, floor in zip(figures, diagonals(boxes).tolist(), _least_sizes(sheet, boxes, writing), strict=True):
+        # A small figure inside a large one may be a hole; outside, one with no name is likelier a label.
+        is_label = figure.kind in ("path", "arrow") and layout.around[figure.members[0]] < 0
+        is_small = size < (floor if is_label else SETTINGS.letter * writing.letter)
         if size < SETTINGS.speck * sheet.pen_width:
             figure.confidence = 0
         elif figure not in unsure:
@@ -102,6 +115,13 @@ def _doubt(sheet: Sheet, figures: list[Figure], doubtful: list[Figure], writing:
             figure.confidence *= SETTINGS.in_word
         elif is_small and (figure.kind != "ellipse" or writing.glyph_sizes[figure.members[0]] > 1.2 * size):
             figure.confidence *= SETTINGS.small
+
+
+def _least_sizes(sheet: Sheet, boxes: Floats, writing: Writing) -> Floats:
+    """Return the size below which ink in each box is as small as a letter would be there."""
+    neighbours = nearest(boxes, 2 * diagonals(boxes), sheet.strands.boxes, 8)
+    largest = np.append(sheet.strands.sizes, 0)[neighbours].max(1)
+    return np.maximum(SETTINGS.letter * writing.letter, SETTINGS.dwarfed * largest * (0.5 if writing.letter else 1))
 
 
 def _absorb(sheet: Sheet, figures: list[Figure], free: Flags, writing: Writing) -> None:
@@ -136,8 +156,7 @@ def _remaining(sheet: Sheet, free: Flags, writing: Writing, least: float) -> dic
         return {}
     boxes = sheet.boxes_of([chain.members for chain in chains])
     sizes, first = diagonals(boxes), np.array([chain.members[0] for chain in chains])
-    neighbours = nearest(boxes, 2 * sizes, strands.boxes, 8)
-    floor = np.maximum(SETTINGS.letter * writing.letter, SETTINGS.dwarfed * np.append(strands.sizes, 0)[neighbours].max(1))
+    floor = _least_sizes(sheet, boxes, writing)
     is_small = (sizes < floor) & ((writing.glyph_sizes[first] < floor) | (sizes < 0.5 * floor))
     is_small &= ~_bridges(sheet, chains, sizes, floor)
     trust = np.where(writing.in_word[first], SETTINGS.in_word, np.where(is_small, SETTINGS.small, 1.0))
@@ -167,7 +186,7 @@ def _chained(inks: dict[Figure, Spots], least: float) -> list[Figure]:
             pieces[figure] = (Line(*map(tuple, as_points(ink[[0, -1]] + aside).tolist())),)
     bent = [figure for figure in inks if figure not in pieces]
     pieces |= zip(bent, segment_strokes([as_points(inks[figure]) for figure in bent]) if bent else (), strict=True)
-    figures = [figure for figure, own in pieces.items() if paths.take_pieces(figure, own)]
+    figures = [figure for figure, own in pieces.items() if paths.take_pieces(figure, own, inks[figure])]
     if not figures:
         return []
     chances = paths.cleanness(figures, [pieces[figure] for figure in figures], [inks[figure] for figure in figures])
@@ -179,5 +198,5 @@ def _chained(inks: dict[Figure, Spots], least: float) -> list[Figure]:
         if isinstance(only, Arc) and only.radii[0] != only.radii[1]:
             paths.keep_elliptical(figure, only)
         elif figure.confidence >= least:
-            paths.square_path(figure)
+            square_path(figure)
     return [figure for figure in figures if figure.confidence >= least]

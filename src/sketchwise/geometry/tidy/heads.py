@@ -20,6 +20,8 @@ OWN = 20  # points taken from the part of a head that is in the shaft's stroke
 KEPT = 12  # candidates an end: those with the best rough scores
 CELLS = 5  # a side of the coarse picture of a head
 MEASURES = 20 + CELLS * CELLS
+# Among the measures: mean distance from the ink, how far the shaft runs in, size over shaft, ink over two barbs.
+MISFIT, DEPTH, SHARE, INK = 0, 7, 8, 15
 ROUGHEST = 22.0  # the most faults that a candidate may have
 
 

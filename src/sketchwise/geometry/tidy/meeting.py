@@ -22,8 +22,8 @@ class MeetingSettings:
 
     aside: float = 0.04  # the most that an end moves to meet a corner or another end
     in_line: float = 0.025  # and that a level or plumb line moves to line up with another
-    along: float = 0.1  # and that an end is carried on, or cut back, to meet a side
-    tip: float = 0.06  # the same for an arrow's tip, which takes its head with it
+    along: float = 0.075  # and that an end is carried on, or cut back, to meet a side
+    tip: float = 0.11  # the same for an arrow's tip, which takes its head with it
     tie: float = 0.3  # how far from a figure an arrow may stop and still be tied to it
     tie_heads: float = 2.5  # but no more than this many times the size of its head
 

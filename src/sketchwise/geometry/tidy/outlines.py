@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sketchwise.core.arrays import Flags, starts_of
+from sketchwise.core.arrays import Flags, Indexes, starts_of
 from sketchwise.core.shapes import Kind
 from sketchwise.geometry.fit import fit_ellipse
-from sketchwise.geometry.tidy.describing import FIRST_CORNER, ROUNDED, STAR, describe
+from sketchwise.geometry.tidy.chains import Chain
+from sketchwise.geometry.tidy.describing import FIRST_CORNER, ROUNDED, STAR, Descriptions, describe
 from sketchwise.geometry.tidy.figures import Figure, Oval
 from sketchwise.geometry.tidy.networks import KINDS, outline_chances
-from sketchwise.geometry.tidy.plane import Spots, as_points
+from sketchwise.geometry.tidy.plane import TINY, Spots, as_points
 from sketchwise.geometry.tidy.regular import regular_oval, regular_polygon, rounded_box, star_through
 from sketchwise.geometry.tidy.sheet import Sheet
 
@@ -24,6 +25,9 @@ SIDES = {"triangle": 3, "pentagon": 5, "hexagon": 6}  # the other polygons have 
 class OutlineSettings:
     ring: float = 0.85  # the confidence in a closed chain that has no name
     ring_misfit: float = 0.35  # and the misfit that it is taken to have
+    tight: float = 0.015  # the widest gap in a chain that was surely meant to close, as a share of its ink
+    inked: float = 0.2  # the least ink on a polygon's side, for its length
+    fillet: float = 0.2  # the least radius of a rectangle's round corners, as a share of half its width
     boldness: float = 2.0  # multiplies the odds of a name, as the network met more odd figures than a page holds
     rare: float = 0.75  # the worth of a pentagon, hexagon or star, which the spaces between figures often resemble
     misfit: float = 0.65  # that halves the confidence in an outline of several strands
@@ -55,9 +59,11 @@ def scored(sheet: Sheet, groups: list[tuple[int, ...]], least: float) -> list[Ou
     # Doubt between two names, as for a box with slightly round corners, is no reason to leave the ink alone.
     confidences = 1 - chances[:, 0] / (chances[:, 0] + SETTINGS.boldness * (1 - chances[:, 0]))
     kinds = 1 + chances[:, 1:].argmax(1)
+    kinds[(kinds == KINDS.index("rectangle")) & _are_rounded(found, plausible)] = KINDS.index("rounded-rectangle")
     columns = np.array([_misfit_column(kind) for kind in KINDS])[kinds]
     misfits = 3 * found.measures[plausible, columns] + 0.6 * found.measures[plausible, columns + 1]
     misfits = np.where(kinds == KINDS.index("star"), 6 * found.measures[plausible, 17:19].min(1), misfits)
+    confidences[(columns >= 20) & (columns < 44) & (found.measures[plausible, (columns + 5).clip(max=50)] < SETTINGS.inked)] = 0
     # Of the many groups that the search offers, some fool the network by chance; they still fit badly.
     confidences /= 1 + (np.diff(starts)[plausible] > 1) * (misfits / SETTINGS.misfit) ** 6
     return [
@@ -67,13 +73,35 @@ def scored(sheet: Sheet, groups: list[tuple[int, ...]], least: float) -> list[Ou
     ]
 
 
+def _are_rounded(found: Descriptions, rows: Indexes) -> Flags:
+    """A quick hand cuts a rectangle's corners; a careful one that rounds all four alike means it."""
+    corners, (half, radius) = found.fits[rows, FIRST_CORNER[4] :][:, :4], found.fits[rows, ROUNDED + 2 :].T
+    cuts = abs(corners[..., None] - found.clouds[rows, None]).min(2) / (0.414 * radius.real[:, None] + TINY)
+    misfits = found.measures[rows, 56] * np.minimum(half.real, half.imag)
+    return (found.measures[rows, 59] > SETTINGS.fillet - 1e-6) & (cuts.min(1) > 0.75) & (misfits < 0.075 * radius.real)
+
+
 def _misfit_column(kind: Kind) -> int:
     """Return where the mean distance from a kind of outline is among the measures. The greatest comes next."""
     return {"ellipse": 6, "star": 17, "rounded-rectangle": 56}.get(kind, 2 + 6 * SIDES.get(kind, 4))
 
 
-def unnamed(members: tuple[int, ...]) -> Outline:
-    return Outline(members, "path", SETTINGS.ring, SETTINGS.ring_misfit, np.empty(0, complex), np.empty(0, complex))
+def with_rings(sheet: Sheet, named: list[Outline], rings: list[Chain]) -> list[Outline]:
+    """Add the closed chains that have no name, in place of any named outline that skips part of one, such as a slot."""
+    known, nothing, ends = {outline.members for outline in named}, np.empty(0, complex), sheet.strands.ends
+    unnamed, tight, lengths = [], {}, sheet.strands.lengths
+    for ring in rings:
+        if (members := tuple(sorted(ring.members))) not in known:
+            unnamed.append(Outline(members, "path", SETTINGS.ring, SETTINGS.ring_misfit, nothing, nothing))
+            gaps = abs(ends[ring.entries] - ends[np.roll(ring.entries, 1) ^ 1])
+            if len(members) > 1 and gaps.max() < SETTINGS.tight * lengths[ring.members].sum():
+                tight |= dict.fromkeys(members, ring.members)
+
+    def skips(outline: Outline) -> bool:
+        whole = tight.get(outline.members[0])
+        return bool(whole and {*outline.members} < {*whole} and lengths[list(outline.members)].sum() < 0.95 * lengths[whole].sum())
+
+    return [outline for outline in named if not skips(outline)] + unnamed
 
 
 def chosen(sheet: Sheet, candidates: list[Outline], free: Flags) -> list[Outline]:

@@ -12,6 +12,7 @@ from sketchwise.geometry.tidy.cutting import Cut, Span
 from sketchwise.geometry.tidy.figures import Figure, Head, Leg
 
 WIDEST_BARB = math.radians(50)
+EVENING = 0.3  # the most that a barb moves to match the other: this share of itself, or a third of it of the shaft
 
 
 def shapes_of(figures: list[Figure], cut: Cut, sketch: Sketch) -> tuple[tuple[Shape, ...], tuple[int, ...], tuple[Span, ...]]:
@@ -50,9 +51,10 @@ def shapes_of(figures: list[Figure], cut: Cut, sketch: Sketch) -> tuple[tuple[Sh
         }
         pieces = _pieces(figure, cut)
         if head := figure.tip_head:
-            first, *_ = *_, last = list(figure.legs())
-            heads = _head_lines(head, last.end, last.heading(1), cut)
-            heads += _head_lines(figure.tail_head, first.start, -first.heading(0), cut) if figure.tail_head else []
+            legs = list(figure.legs())
+            first, last, shaft = legs[0], legs[-1], sum(abs(leg.end - leg.start) for leg in legs)
+            heads = _head_lines(head, last.end, last.heading(1), shaft, cut)
+            heads += _head_lines(figure.tail_head, first.start, -first.heading(0), shaft, cut) if figure.tail_head else []
             ends: dict[str, Any] = {"tail": _point(first.start, cut), "tip": _point(last.end, cut)}
             ends |= {name: tied and place[tied] for name, tied in (("source", figure.source), ("target", figure.target))}
             ends |= {"head": "closed" if head.closed else "open" if head.right else "half", "double": bool(figure.tail_head)}
@@ -94,12 +96,16 @@ def _piece(leg: Leg, start: Point, end: Point, cut: Cut) -> Piece:
     return Arc(start, end, _point(leg.center, cut), (radius, radius), 0.0, math.degrees(leg.sweep))
 
 
-def _head_lines(head: Head, tip: complex, heading: complex, cut: Cut) -> list[Piece]:
-    """Return a head of the size that was drawn, with its two sides alike."""
+def _head_lines(head: Head, tip: complex, heading: complex, shaft: float, cut: Cut) -> list[Piece]:
+    """Return a head of the size that was drawn, with its two sides alike if that keeps them near their ink."""
     point = _point(tip, cut)
     if not head.right:
         return [Line(point, _point(tip + heading * head.left, cut))]
     angle = min(abs(cmath.phase(head.left / head.right)) / 2, WIDEST_BARB)
     barb = -cmath.rect((abs(head.left) + abs(head.right)) / 2, angle)
-    left, right = _point(tip + heading * barb, cut), _point(tip + heading * barb.conjugate(), cut)
+    most = max(EVENING * abs(barb), EVENING / 3 * shaft)
+    left, right = (
+        _point(tip + heading * (drawn + (even - drawn) * min(1, most / (abs(even - drawn) or 1))), cut)
+        for drawn, even in ((head.left, barb.conjugate()), (head.right, barb))
+    )
     return [Line(left, point), Line(point, right), *([Line(right, left)] if head.closed else [])]

@@ -1,32 +1,24 @@
 """Points as complex numbers, x + iy, which makes turning and scaling one multiplication."""
 
 import math
-from collections.abc import Callable
-from typing import TypeVar, cast
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from sketchwise.core import jit
 from sketchwise.core.arrays import Points
 from sketchwise.core.pieces import Point
 
 Spots = NDArray[np.complex128]
 TINY = 1e-30  # keeps a divisor above zero; pages are scaled to about one unit across
 
-F = TypeVar("F", bound=Callable[..., object])
-# No kernel allocates, so none needs reference counting, which would otherwise be most of their time.
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+# No kernel here allocates, so none needs reference counting, which would otherwise be much of their time.
+def kernel(function: jit.F) -> jit.F:
+    return jit.kernel(function, _nrt=False)
 
 
-def kernel(function: F) -> F:
-    """Compile a function that Python calls."""
-    return cast(F, njit(cache=True, nogil=True, **_OPTIONS)(function))
-
-
-def helper(function: F) -> F:
-    """Compile a function that only kernels call. Leaving out its Python wrapper saves much of the compiling."""
-    return cast(F, njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+def helper(function: jit.F) -> jit.F:
+    return jit.inner(function, _nrt=False)
 
 
 def as_spots(points: Points) -> Spots:

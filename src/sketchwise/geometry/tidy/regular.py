@@ -15,7 +15,7 @@ class RegularSettings:
     level: float = math.radians(5.5)  # the most that a line is turned to be level or plumb
     square: float = math.radians(5)  # lines within this of parallel, or of a right angle, are made so
     upright: float = math.radians(9)  # the same as `level` for a whole outline that is not slim
-    round: float = 0.86  # an ellipse whose radii have this ratio or more is a circle
+    round: float = 0.82  # an ellipse whose radii have this ratio or more is a circle
     equal: float = 0.95  # a rectangle whose sides have this ratio or more is a square
     even: float = 0.09  # the most that a corner moves to make a polygon regular, as a share of its radius
     stadium: float = 0.8  # corners whose radius is this share of half the width become half circles

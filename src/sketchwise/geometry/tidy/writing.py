@@ -35,10 +35,10 @@ class Writing(NamedTuple):
     letter: float  # the usual height of a letter; zero on a page without words
 
 
-def find_writing(sheet: Sheet, loose: Flags, shaped: Flags, rooms: Indexes) -> Writing:
+def find_writing(sheet: Sheet, loose: Flags, shaped: Flags, angular: Flags, rooms: Indexes) -> Writing:
     """Look for words among the loose strands. Those that are `shaped` make a good shape, but may yet be letters.
 
-    A word stays within one of the `rooms`, of which each strand has a number.
+    Few letters are `angular`, as a rectangle is. A word stays within one of the `rooms`, of which each strand has a number.
     """
     strands, chosen = sheet.strands, np.flatnonzero(loose)
     in_word, glyph_of, glyph_sizes = np.zeros(len(sheet), bool), np.full(len(sheet), -1), np.zeros(len(sheet))
@@ -77,10 +77,12 @@ def find_writing(sheet: Sheet, loose: Flags, shaped: Flags, rooms: Indexes) -> W
         np.bincount(row, flags)[row] for flags in (None, is_letter, is_plain, is_curly, is_cursive)
     )
     is_word = (letters >= 0.4 * count) & (plain < count) & ((count >= 3) | ((count == 2) & (curly > 0)) | (cursive > 0))
+    is_word &= np.bincount(row, np.bincount(glyph, angular[chosen]) > 0)[row] < 0.3 * count + 0.2
     letter = float(np.sort(heights[is_word])[is_word.sum() * 3 // 5]) if is_word.any() else 0.0
     is_word |= (((count >= 2) & (letters > 0) & (plain < count)) | is_bent) & (heights < 2.5 * letter)
     is_word |= (count >= 2) & (letters > 0) & (heights < 1.5 * letter)
     in_word[chosen] = (is_word & (heights <= SETTINGS.largest * letter))[glyph]
+    in_word[chosen] &= (sheet.turning[chosen] > 1) | (sizes < SETTINGS.largest * letter)  # no letter has so long a line
     reach = np.where(shaped[chosen], SETTINGS.zero * (heights[glyph] < 1.3 * letter), SETTINGS.amid) * letter
     in_word[chosen] |= _amid_words(sheet, chosen, in_word, reach, rooms)
     glyph_of[chosen], glyph_sizes[chosen] = glyph, diagonals(around)[glyph]

@@ -1,0 +1,116 @@
+"""Score each candidate arrowhead by its form and by its place: what it points at, and whether it stands in a word."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from sketchwise.core.arrays import Flags, Floats, Indexes
+from sketchwise.geometry.tidy.heads import DEPTH, INK, MISFIT, SHARE, Heads
+from sketchwise.geometry.tidy.layout import Layout
+from sketchwise.geometry.tidy.networks import head_log_odds
+from sketchwise.geometry.tidy.sheet import Sheet
+from sketchwise.geometry.tidy.writing import Writing
+
+
+@dataclass(frozen=True)
+class PointingSettings:
+    """Scores are log odds."""
+
+    hopeless: float = -7.0  # a form that no place can save
+    surest: float = 3.0  # beyond this, the network's opinion counts for little more
+    half: float = 2.0  # gained by half a head, of which the network has seen few
+    at_tip: float = 3.5  # gained by pointing at an outline
+    at_tail: float = 2.5  # and by starting from one
+    in_turn: float = 1.0  # and by a head that was drawn just before or after its shaft
+    backward: float = 1.5  # lost by a stroke that begins with its head
+    in_word: float = 3.0  # and by a shaft that seems part of a word, and half as much by each such strand of a head
+    beyond: float = 4.0  # and by a head that is writing inside an outline which its shaft is not in
+    part: float = 1.4  # by which a reading is preferred for each further strand that it explains
+    bulk: float = 4.0  # and is held back for each strand, times its head's share of the shaft beyond two fifths
+    reach: float = 0.5  # how far from an outline an end may stop, as a share of the shaft
+    large: float = 3.5  # the size of a head, in letters, beyond which it has to be well drawn
+    blot: float = 9.0  # the size, in pen widths, below which a traced loop may be a filled head
+
+
+SETTINGS = PointingSettings()
+
+
+class Berths(NamedTuple):
+    """Where each end of a free strand stands among the outlines. One that it is inside does not count."""
+
+    outlines: Indexes  # the nearest
+    gaps: Floats  # and how far off it is
+    targets: Flags  # the strands that an arrow may lead to or from
+
+    @classmethod
+    def of(cls, sheet: Sheet, layout: Layout, free: Flags) -> "Berths":
+        strands, targets = sheet.strands, layout.strands_of(layout.holds | ~layout.is_triangle)
+        near, gaps = sheet.closest(strands.ends, np.repeat(strands.sizes * free, 2), targets)
+        gaps[layout.owner[near] == np.repeat(layout.around, 2)] = np.inf
+        return cls(layout.owner[near], gaps, targets)
+
+
+class Scored(NamedTuple):
+    """One row a head."""
+
+    heads: Heads
+    sizes: Floats
+    forms: Floats  # by its look alone
+    scores: Floats  # in its place
+    ranks: Floats  # among readings of the same ink
+    aims: Indexes  # the outline that it points at, or -1
+    reach: Floats  # how near an outline the tail has to be
+
+
+def score_heads(sheet: Sheet, layout: Layout, berths: Berths, writing: Writing, heads: Heads) -> Scored:
+    forms, is_half = head_log_odds(heads.measures), heads.shapes[:, 2] == 0
+    forms += SETTINGS.half * (is_half & (heads.measures[:, SHARE] > 0.08) & (heads.measures[:, SHARE] < 0.31))
+    heads, forms = heads.take(forms > SETTINGS.hopeless), forms[forms > SETTINGS.hopeless]
+    possible = ~_impossible(sheet, layout, heads, forms, writing.letter)
+    heads, forms = heads.take(possible), np.minimum(forms, SETTINGS.surest + 0.2 * (forms - SETTINGS.surest))[possible]
+    strands, shaft, in_word, in_head = sheet.strands, heads.ends // 2, writing.in_word, heads.parts >= 0
+    sizes, lengths, count = abs(heads.shapes[:, 1:3]).max(1), strands.lengths[shaft] - heads.cuts, in_head.sum(1)
+
+    reach = np.clip(SETTINGS.reach * lengths, 0.5 * sizes, 2.5 * sizes) + sheet.pen_width
+    aims = layout.owner[sheet.closest(heads.shapes[:, 0], reach, berths.targets, heads.parts.max(1))[0]]
+    at_tail = berths.gaps[heads.ends ^ 1] < 0.7 * reach
+    returns = at_tail & (aims == berths.outlines[heads.ends ^ 1]) & (strands.sizes[shaft] < 5 * sizes)
+    aims[(aims == layout.around[shaft]) | returns] = -1
+    joins = at_tail & (aims >= 0)
+    is_sized = strands.sizes[shaft] - np.minimum(heads.cuts, sizes) > 0.8 * writing.letter
+    scores = forms + (SETTINGS.at_tip * (aims >= 0) + SETTINGS.at_tail * at_tail) * np.where(is_sized | joins, 1, 0.3)
+
+    letters, rooms = in_head & in_word[heads.parts], layout.around[heads.parts]
+    scores -= SETTINGS.in_word * np.where(in_word[shaft], ~joins, 0.5 * letters.sum(1))
+    scores -= SETTINGS.beyond * (letters & (rooms >= 0) & (rooms != layout.around[shaft, None])).any(1)
+    if sheet.ordered:
+        out_of_turn = (in_head & (abs(heads.parts - shaft[:, None]) > count[:, None] + 1)).any(1)
+        scores += SETTINGS.in_turn * np.where(out_of_turn, -1, count > 0)
+        scores -= SETTINGS.backward * ((heads.cuts > 0) & (heads.ends % 2 == 0))
+
+    # Of two readings of the same ink, the likelier has the longer shaft, and takes an outline whole if at all.
+    owners = layout.owner[heads.parts]
+    splits = (owners.max(1) >= 0) & (np.bincount(layout.owner + 1)[owners.max(1) + 1] > (owners >= 0).sum(1))
+    ranks = scores + SETTINGS.part * count + 1.5 * np.log(lengths) - 2 * splits
+    ranks -= SETTINGS.bulk * (1 + count) * np.maximum(heads.measures[:, SHARE] - 0.4, 0)
+    return Scored(heads, sizes, forms, scores, ranks, aims, reach)
+
+
+def _impossible(sheet: Sheet, layout: Layout, heads: Heads, forms: Floats, letter: float) -> Flags:
+    """Say which heads are no heads, wherever they point."""
+    sizes, is_half, count = abs(heads.shapes[:, 1]), heads.shapes[:, 2] == 0, (heads.parts >= 0).sum(1)
+    misfit, depth, share, ink = heads.measures[:, [MISFIT, DEPTH, SHARE, INK]].T
+    shafts, owners = sheet.strands.lengths[heads.ends // 2] - heads.cuts, layout.owner[heads.parts]
+    is_blot = sizes < SETTINGS.blot * sheet.pen_width  # a filled head is traced by its rim
+    # An outline is a head only if it is no larger than one, and is a triangle or has the shaft running well into it.
+    never = np.append(~layout.is_triangle, False)[owners].any(1) & (is_half | ((depth < 0.2) & ~is_blot))
+    never |= np.append(layout.sizes, 0)[owners].max(1) > 2.4 * sizes
+    never |= (owners >= 0).any(1) & (share > 0.85)  # a triangle and its altitude
+    # Where it points excuses a sloppy head, but not half of one, nor one that is as long as a word or as its shaft.
+    is_large = (sizes > SETTINGS.large * (letter or np.inf)) | (share > 0.8)
+    never |= (is_large | is_half) & (forms < -1.5)
+    never |= (is_half & (sizes > 0.45 * shafts)) | ((sizes > 1.2 * shafts) & (forms < 1))
+    # Nor are lines that merely meet, as walls and the rules of a table do.
+    is_loose = (misfit > 0.07) | ((count > 2) & (ink > 1.9)) | (is_large & (forms < 1))
+    return never | ((count > 1) & (is_large | (share > 0.45)) & is_loose & ~is_blot)
