@@ -46,3 +46,9 @@ def ice_cream(in_one_stroke=False):
     cone = np.vstack([cone[:, 0], cone[1:, 1]])
     strokes = [np.vstack([cone, scoop])] if in_one_stroke else [cone, scoop]
     return sw.Sketch([*strokes, [(40, 100), (160, 100)]], id="ice")
+
+
+def house():
+    """Of a class that has no part names."""
+    walls, roof = [(20, 90), (20, 200), (180, 200), (180, 90)], [(10, 90), (100, 5), (190, 90), (10, 90)]
+    return sw.Sketch([walls, roof, [(80, 200), (80, 140), (120, 140), (120, 200)]], id="h", label="house")

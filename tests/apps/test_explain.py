@@ -1,6 +1,5 @@
 import pytest
-from doodles import house
-from drawn_parts import figure
+from drawn_parts import figure, house
 
 import sketchwise as sw
 

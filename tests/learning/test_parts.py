@@ -2,8 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from doodles import star
-from drawn_parts import drawn, figure, ice_cream
+from drawn_parts import drawn, figure, house, ice_cream
 
 import sketchwise as sw
 from sketchwise.learning import part_cnn
@@ -126,11 +125,11 @@ def test_packed_lines_hold_every_stretch_once():
     ("method", "fields", "message"),
     [
         ("parts", {}, 'none of the sketches has "parts"'),
-        ("parts", {"parts": ["a", "b"]}, "s: .* 2 names for 1 strokes"),
-        ("parts", {"parts": [3]}, "s: .* a name for each stroke"),
+        ("parts", {"parts": ["a", "b"]}, "h: .* 2 names for 1 strokes"),
+        ("parts", {"parts": [3]}, "h: .* a name for each stroke"),
         ("sra", {}, "does not know the class 'other'"),
     ],
 )
 def test_missing_or_wrong_part_names_are_reported(method, fields, message):
     with pytest.raises(sw.InputError, match=message):
-        sw.train([star().replace(fields=fields, label=label) for label in ("other", "star")], method)
+        sw.train([house().replace(fields=fields, label=label) for label in ("other", "star")], method)

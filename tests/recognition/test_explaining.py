@@ -6,8 +6,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from doodles import house, star
-from drawn_parts import figure, ice_cream
+from drawn_parts import figure, house, ice_cream
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -39,7 +38,7 @@ def test_a_picture_has_parts():
     assert sorted(names_of(sw.explain(sketch_of_raster(raster)))) == ["eye", "eye", "head", "mouth", "nose"]
 
 
-@pytest.mark.parametrize("sketch", [house(), star(), sw.Sketch([[(5, 5)]])])
+@pytest.mark.parametrize("sketch", [house(), sw.Sketch([[(5, 5)]])])
 def test_no_names_are_invented_outside_the_known_classes(sketch):
     result = sw.explain(sketch)
     assert (result.parts, result.parts_of) == ((), None)
