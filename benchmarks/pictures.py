@@ -76,6 +76,10 @@ def styles(sketches: sw.Sketches) -> None:
             [found.label == label for found, label in zip(sw.recognize(batch), sketches.labels, strict=True)]
         )
 
+    def seen(batch: sw.Sketches) -> np.ndarray:
+        pixels = sw.render(batch, sw.RenderSettings()).reshape(len(batch), -1).astype(float)
+        return pixels / np.linalg.norm(pixels, axis=1, keepdims=True)
+
     print(f"top-1 on {len(sketches)} sketches, from strokes: {top_1(sketches):.1f} %")
     for style in scenes.STYLES:
         rng, traced, seconds = np.random.default_rng(0), [], 0.0
@@ -87,7 +91,9 @@ def styles(sketches: sw.Sketches) -> None:
             except sw.NoInkError:
                 traced.append(sw.Sketch([[(0, 0)]]))
             seconds += time.process_time() - start
-        print(f"  {style:15} {top_1(sw.Sketches(traced)):5.1f} %  {1000 * seconds / len(sketches):5.1f} ms a picture")
+        batch, each = sw.Sketches(traced), 1000 * seconds / len(sketches)
+        likeness = (seen(batch) * seen(sketches)).sum(1).mean()
+        print(f"  {style:15} top-1 {top_1(batch):5.1f} %   likeness {likeness:.3f}   {each:5.1f} ms a picture")
 
 
 def main() -> None:

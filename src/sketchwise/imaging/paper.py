@@ -26,9 +26,9 @@ from sketchwise.imaging.masks import (
 @dataclass(frozen=True)
 class PaperSettings:
     flat_rim: float = 0.6  # a picture is digital if this share of its edge has exactly one colour
-    shaded: float = 0.002  # unless this share of it has each of most faint levels
+    shaded: int = 16  # unless its broad, faint areas have this many levels
     widest_pen: float = 0.07  # as a share of the picture; what is wider is shade, or a fill
-    fill_edge: float = 0.1  # a fill's edge loses at least this share of the light within 1 % of the picture
+    fill_edge: float = 0.1  # a fill's edge loses at least this share of the light within 2 % of the picture
     black: int = 16  # the level to which black is lifted, so that dividing by dark paper does not raise its noise
     dim: int = 110  # level; on paper darker than this, ink is more likely light than dark
     odds: float = 2.0  # how far the unlikely kind of mark must outweigh the likely kind, to be the ink
@@ -73,9 +73,10 @@ def against_flat(pixels: Pixels, color: Pixels) -> Contrast:
 
 def is_shaded(flat: Contrast) -> bool:
     """Say whether the ground is flat only because it is overexposed: elsewhere it fades through every faint level."""
-    samples = flat.strength[::4, ::4]
-    faint = np.bincount(samples.ravel(), minlength=17)[1:17]
-    return len(samples) > 25 and bool(np.sort(faint)[8] > SETTINGS.shaded * samples.size)
+    step = max(max(flat.strength.shape) // 160, 2)
+    samples = flat.strength[::step, ::step].copy()
+    is_broad = cv2.erode(((samples > 0) & (samples < 4 * SETTINGS.shaded)).view(np.uint8), square(5))
+    return bool(np.count_nonzero(np.bincount(samples[is_broad > 0]) > 2) >= SETTINGS.shaded)
 
 
 def is_ink_alone(alpha: Pixels) -> bool:
@@ -166,6 +167,7 @@ def _paper(small: Pixels) -> Pixels:
     # Painting out lines also clips the corners of a shadow or a thumb. Beside those, only fine lines are painted out.
     widest = max(SETTINGS.widest_pen * max(small.shape), 7)
     paper = np.maximum(cv2.erode(bare, square(widest)), without_ink(small, SETTINGS.widest_pen / 3))
+    paper = np.asarray(cv2.erode(paper, square(3)))  # or the dark side of a crisp shadow's edge would be a line
     fills = _fills(bare)
     if fills is None:
         return paper
@@ -175,15 +177,20 @@ def _paper(small: Pixels) -> Pixels:
 
 def _fills(bare: Pixels) -> Pixels | None:
     """Return the sharp-edged areas that the paper surrounds, if any. Shade is soft, or comes in from outside."""
-    edges = cv2.divide(cv2.morphologyEx(bare, cv2.MORPH_GRADIENT, square(3)), cv2.dilate(bare, square(3)), scale=255)
+    edges = cv2.divide(cv2.morphologyEx(bare, cv2.MORPH_GRADIENT, square(5)), cv2.dilate(bare, square(5)), scale=255)
     is_smooth = strongest(edges) < 255 * SETTINGS.fill_edge
+    if bare.ndim == 3:  # crayon fades out softly, but has a tint
+        tints = cv2.divide(bare, like(strongest(bare), bare), scale=255)
+        usual = np.array([quantile(plane, 0.5) for plane in cv2.split(tints)], np.uint8)
+        is_tinted = (against_flat(tints, usual).strength > 255 * SETTINGS.fill_edge).view(np.uint8)
+        is_smooth &= cv2.morphologyEx(is_tinted, cv2.MORPH_GRADIENT, square(3)) == 0
     if is_smooth.all():
         return None
     count, labels = cv2.connectedComponents(is_smooth.view(np.uint8), connectivity=4)
     is_open = np.zeros(count, np.uint8)
     is_open[rim(labels)] = 1
     is_open[0] = 0
-    fills = opened(1 - is_open.take(labels), 9)
+    fills = opened(1 - is_open.take(labels), 11)
     return fills if fills.any() else None
 
 
