@@ -2,15 +2,15 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from sketchwise.core.arrays import Flags, Floats, Indexes, Points, starts_of
 from sketchwise.core.ink import Ink
-from sketchwise.core.jit import inner, kernel
+from sketchwise.core.jit import kernel
 from sketchwise.geometry.least_squares import norm
+from sketchwise.geometry.smoothing import smooth
 
 STEP_MULTIPLE = 32  # a stroke's count of steps is a multiple of this, which suits vector instructions
 MOST_STEPS = 1 << 19  # in one stroke, so that a vast scribble needs bounded memory
@@ -84,72 +84,16 @@ def _normalise(points: Points, starts: Indexes, unit: Points, origins: Points, s
             unit[to, 0], unit[to, 1] = (points[i, 0] - x) / sizes[stroke], (points[i, 1] - y) / sizes[stroke]
 
 
-@inner
-def _thin(points: Points, radius: float, thinned: Points, sources: Indexes) -> int:
-    """Replace each run of points within `radius` of its first by their mean, keeping both ends. Works in place."""
-    thinned[0, 0], thinned[0, 1], sources[0] = points[0, 0], points[0, 1], 0
-    kept, at, last = 1, 1, len(points) - 1
-    while at < last:
-        x, y, first = points[at, 0], points[at, 1], at
-        sum_x = sum_y = 0.0
-        while at < last and (points[at, 0] - x) ** 2 + (points[at, 1] - y) ** 2 <= radius * radius:
-            sum_x, sum_y, at = sum_x + points[at, 0], sum_y + points[at, 1], at + 1
-        if at > first + 1:
-            x, y = sum_x / (at - first), sum_y / (at - first)
-        if (x - thinned[kept - 1, 0]) ** 2 + (y - thinned[kept - 1, 1]) ** 2 > radius * radius / 4:
-            thinned[kept, 0], thinned[kept, 1], sources[kept] = x, y, (first + at) // 2
-            kept += 1
-    thinned[kept, 0], thinned[kept, 1], sources[kept] = points[last, 0], points[last, 1], last
-    return kept + 1
-
-
-@partial(inner, fastmath={"reassoc"})
-def _roughness(points: Points) -> tuple[float, float, float, float]:
-    """Return the length, the usual distance of a point from its neighbours' chord, the bends and the corners.
-
-    A bend counts from 0 at a turn of 11 degrees to 1 at 32. A corner turns 25; tiny legs, a sign of noise, cancel some.
-    """
-    flat = points.reshape(-1)  # with a stride that is known, the loop vectorises
-    length = norm(flat[2] - flat[0], flat[3] - flat[1])
-    jitter = bends = corners = 0.0
-    for i in range(len(points) - 2):
-        ux, uy = flat[2 * i + 2] - flat[2 * i], flat[2 * i + 3] - flat[2 * i + 1]
-        vx, vy = flat[2 * i + 4] - flat[2 * i + 2], flat[2 * i + 5] - flat[2 * i + 3]
-        before, after = norm(ux, uy), norm(vx, vy)
-        cos = (ux * vx + uy * vy + 1e-30) / (before * after + 1e-30)
-        jitter += math.sqrt(abs(ux * vy - uy * vx) / (before + after + 1e-30))  # roots, so that corners count little
-        bends += min(max((math.sqrt(abs(2 - 2 * cos)) - 0.2) * (1 / 0.35), 0.0), 1.0)
-        corners += (1.0 if cos < 0.9 else 0.0) - (4.0 if min(before, after) < 1 / 110.1 else 0.0)
-        length += after
-    return length, 1.2 * (jitter / len(points)) ** 2, bends, corners
-
-
 @kernel
 def _plan(unit: Points, starts: Indexes, drawn: Flags, density: Density, kept: Indexes, sources: Indexes) -> Indexes:
-    """Average the jitter out of each stroke, in place, and return how many steps it needs."""
+    """Average jitter and tremor out of each stroke, in place, and return how many steps it needs."""
     steps = np.zeros(len(drawn), np.int64)
-    coarse, unused = np.empty((len(unit), 2)), np.empty(len(unit), np.int64)
     for stroke in range(len(drawn)):
         if not drawn[stroke]:
             continue
         points = unit[starts[stroke] : starts[stroke + 1]]
-        count = _thin(points, 1e-9, coarse, unused)
-        length, jitter, most_bends, corners = _roughness(coarse[:count])
-        if corners < 0.7 * (len(points) - 2):  # else it is a polyline given by its vertices alone, and all count
-            most_bends = 0.0
-        jitter = min(jitter, 0.0121)
-        # Bends are counted at every scale above the jitter, since a fine zigzag looks straight from afar. True ones are
-        # still there at the next scale, and a staircase of pixels is not.
-        radius, finer = max(max(6 * jitter, 0.00093), 0.93 * length / count), 0.0
-        while radius < 0.1:
-            count = _thin(coarse[:count], radius, coarse, unused)
-            bends = _roughness(coarse[:count])[2]
-            most_bends, finer, radius = max(most_bends, min(finer, 1.3 * bends)), bends, 1.9 * radius
-        crowded = len(points) > 300  # then noise can be far larger than the spacing, and needs a wider mean
-        radius = min(jitter * (6 if crowded else 2), 0.0213 if crowded else 0.0093)
-        kept[stroke] = _thin(points, max(radius, 1e-9), points, sources[starts[stroke] :])
-        length = _roughness(points[: kept[stroke]])[0]
-        wanted = max(density.least_steps, max(density.steps_per_size * length, density.steps_per_bend * most_bends))
+        kept[stroke], length, bends = smooth(points, sources[starts[stroke] :])
+        wanted = max(density.least_steps, max(density.steps_per_size * length, density.steps_per_bend * bends))
         steps[stroke] = min(math.ceil(wanted / STEP_MULTIPLE - 1e-6) * STEP_MULTIPLE, MOST_STEPS)
     return steps
 
