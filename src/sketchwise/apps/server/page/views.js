@@ -1,0 +1,74 @@
+// The tabs, and keeping the open one's result up with the drawing.
+
+import { ask, Latest } from "./api.js";
+import { board } from "./board.js";
+import { $, all, html, svg } from "./dom.js";
+import { drawing } from "./drawing.js";
+import { onPick, pickedLabel } from "./guesses.js";
+import { explained, segmented, tidied } from "./overlays.js";
+import { session } from "./store.js";
+import { continues, rowOf } from "./strokes.js";
+import { askClassifier, onClassifierChange } from "./teach.js";
+
+export const tidyOptions = () => Object.fromEntries(new FormData($("#tidy-options")));
+
+const VIEWS = {
+  tidy: {
+    question: (row) => ask("tidy", row, tidyOptions()),
+    look: tidied,
+    hint: "Draw boxes, circles and arrows. Handwriting stays as it is.",
+    latest: new Latest(),
+  },
+  pieces: {
+    question: (row) => ask("segment", row),
+    look: segmented,
+    hint: "Each stroke is split into lines, arcs, circles and ellipses.",
+    latest: new Latest(),
+  },
+  parts: {
+    question: (row) => askClassifier("explain", row, { label: pickedLabel() }),
+    look: explained,
+    hint: "Draw a cat, a face or an airplane, to see its parts and why it got its name.",
+    latest: new Latest(),
+  },
+};
+
+/** With `grown`, strokes were only added, so an answer that is on its way still holds for the others. */
+function refresh(grown = false) {
+  const name = document.body.dataset.view;
+  const [view, found, { state }] = [VIEWS[name], $(`#${name}-found`), drawing];
+  if (!grown) for (const { latest } of Object.values(VIEWS)) latest.forget();
+  if (!view) return;
+  found.ariaBusy = String(state.strokes.length > 0);
+  if (!state.strokes.length) return found.replaceChildren(html("p", { class: "quiet" }, view.hint));
+  if (!found.firstChild) found.append(html("p", { class: "quiet" }, "Working…"));
+  view.latest.ask(() => view.question(rowOf(state)), (result, fault) => {
+    const { marks, covered, summary } = result
+      ? view.look(result, state.strokes)
+      : { marks: [], covered: [], summary: [html("p", { class: "fault", role: "alert" }, fault.message)] };
+    board.cover({ strokes: state.strokes, covered: new Set(covered), marks: svg("g", {}, marks) });
+    found.replaceChildren(...summary);
+    found.ariaBusy = String(state !== drawing.state);
+  });
+}
+
+function open(name) {
+  document.body.dataset.view = name;
+  session.set("view", name);
+  for (const tab of all("#views button")) {
+    tab.ariaSelected = String(tab.dataset.view === name);
+    tab.tabIndex = tab.dataset.view === name ? 0 : -1;
+  }
+  for (const section of all("section[data-view]")) section.hidden = section.dataset.view !== name;
+  $(`#${name}-found`)?.replaceChildren();
+  board.cover(null);
+  refresh();
+}
+
+for (const tab of all("#views button")) tab.onclick = () => open(tab.dataset.view);
+$("#tidy-options").onchange = () => refresh();
+$("#tidy-options").onsubmit = (event) => event.preventDefault();
+drawing.onChange((before) => refresh(continues(drawing.strokes, before.strokes)));
+onPick(refresh);
+onClassifierChange(refresh);
+open(session.get("view") ?? "draw");
