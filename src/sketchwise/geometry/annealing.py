@@ -102,7 +102,8 @@ def sweep(
     seen: dict[float, float] = {}
 
     def visit(low: float, high: float) -> None:
-        for value in [*np.linspace(*np.clip((low, high), *bounds), schedule.sweep_points).tolist(), float(best[index])]:
+        low, high = max(low, bounds[0]), min(high, bounds[1])
+        for value in [*np.linspace(low, high, schedule.sweep_points).tolist(), float(best[index])]:
             if value not in seen:
                 seen[value] = cost_of(np.where(np.arange(len(best)) == index, value, best))
 

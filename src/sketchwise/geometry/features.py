@@ -1,6 +1,7 @@
 """What the segmentation network sees of a stroke: numbers for each cell of two steps, blind to place, size and turn."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -96,7 +97,7 @@ def _turns(grid: Table, back: int, middle: int, ahead: int, sines: Table, folds:
 @inner
 def _shape_nearby(grid: Table, columns: Table) -> None:
     """Fill in columns 0 to 15."""
-    here = np.int64(0)  # a plain 0 would have Numba compile `_turns` once more for each place that it stands in
+    here: Any = np.int64(0)  # a plain 0 would have Numba compile `_turns` again for each place that it stands in
     for k in range(len(BOW_SPANS)):
         span = BOW_SPANS[k]
         _turns(grid, -span, -span // 2, here, columns[12 + 2 * k], columns[0])

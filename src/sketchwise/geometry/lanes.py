@@ -1,11 +1,11 @@
 """Thirty-two floats that Numba keeps in vector registers, whatever their width on this processor.
 
-Numba vectorises only loops, whose sums go through memory; with these, a small matrix product runs five times as fast.
+Numba vectorises only loops, whose sums go through memory, which makes small matrix products slow.
 """
 
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
 from numba.extending import intrinsic, models, register_model
 

@@ -118,7 +118,9 @@ def _solve(system: Floats, damping: float, ridge: float) -> Oval:
 
 
 @inner
-def _linearise(xy: Floats, oval: Oval, circular: bool, end_weight: float, terms: Floats, system: Floats) -> float:
+def _linearise(
+    xy: Floats, oval: Oval, circular: bool | np.bool_, end_weight: float, terms: Floats, system: Floats
+) -> float:
     """Fill in the normal equations for centre, both radii, their difference and angle; return the squared error."""
     x, y, a, b, angle = oval
     cos, sin = math.cos(angle), math.sin(angle)
@@ -190,7 +192,7 @@ def _ellipse_guess(points: Points, end_weight: float, terms: Floats, system: Flo
 
 
 @kernel
-def best_oval(points: Points, circular: bool, end_weight: float, precision: float) -> tuple[Oval, float]:
+def best_oval(points: Points, circular: bool | np.bool_, end_weight: float, precision: float) -> tuple[Oval, float]:
     """Return the nearest circle or ellipse, long radius first, and the root of the mean squared distance.
 
     Levenberg-Marquardt from an algebraic start, until a step gains less than the share `precision`. The first and the

@@ -96,7 +96,7 @@ def labelled(sketches: Sketch | Iterable[Sketch]) -> tuple[Sketches, list[Label]
     batch = batch[np.array([info.fields.get("pieces") is not None for info in batch.infos], bool)]
     if not len(batch):
         raise InputError('no sketch has a "pieces" field, such as "pieces": "LLA" for two lines and an arc')
-    labels = []
+    labels: list[Label] = []
     for info, stroke_count in zip(batch.infos, np.diff(batch.ink.sketch_starts).tolist(), strict=True):
         pieces, closed = info.fields["pieces"], info.fields.get("closed") or False
         place = ", ".join(filter(None, [info.source, f"sketch {info.id or len(labels)}"]))

@@ -27,7 +27,8 @@ def tuning_figure(tuning: "Tuning") -> Figure:
     """Return the three annealings in a row, above a sweep for each parameter."""
     rows = -(-len(tuning.sweeps) // COLUMNS)
     figure = Figure((13, 3.8 + 2.1 * rows), layout="constrained")
-    top, bottom = figure.subfigures(2, height_ratios=(3.4, 0.4 + 2.1 * rows))
+    grid = figure.add_gridspec(2, height_ratios=(3.4, 0.4 + 2.1 * rows))
+    top, bottom = map(figure.add_subfigure, (grid[0], grid[1]))
     top.suptitle(f"Annealing {tuning.method} on {tuning.tuned_on:,} strokes")
     runs = ("First pass", tuning.first_pass), ("For comparison", tuning.wide_pass), ("Second pass", tuning.second_pass)
     for axes, (name, run) in zip(top.subplots(1, 3, sharey=True), runs, strict=True):
