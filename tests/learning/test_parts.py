@@ -125,7 +125,7 @@ def test_packed_lines_hold_every_stretch_once():
     ("method", "fields", "message"),
     [
         ("parts", {}, 'none of the sketches has "parts"'),
-        ("parts", {"parts": ["a", "b"]}, "h: .* 2 names for 1 strokes"),
+        ("parts", {"parts": ["a", "b"]}, "h: .* 2 names for 3 strokes"),
         ("parts", {"parts": [3]}, "h: .* a name for each stroke"),
         ("sra", {}, "does not know the class 'other'"),
     ],
