@@ -28,9 +28,10 @@ class ExplainSettings:
     guesses: int = 5
     branches: int = 3  # labels in the tree
     chunk: int = 256  # sketches a job: enough that many are of one length, for the part network
-    # A sketch has part names if the classifier's probability for a known class, as a share of its best guess's,
-    # times the part network's for the same class, is at least this.
-    known_from: float = 0.02
+    # A class's support is the part network's probability for it, times a power of the classifier's as a share of
+    # its best guess's. A sketch has part names if some class has enough.
+    classifier_power: float = 0.3
+    known_from: float = 0.17
 
 
 SETTINGS = ExplainSettings()
@@ -139,7 +140,7 @@ class _Explainer:
             return np.full(count, self._places.tolist().index(asked)), np.ones(count, bool)
         probabilities = prediction.probabilities
         support = probabilities[:, self._places] * (self._places >= 0) / probabilities.max(1, keepdims=True)
-        support *= softmax(reading.class_logits)[:, :-1]
+        support = support**SETTINGS.classifier_power * softmax(reading.class_logits)[:, :-1]
         known = support.max(1) >= SETTINGS.known_from
         return support.argmax(1), known if prediction.unfamiliar is None else known & ~prediction.unfamiliar
 
