@@ -41,7 +41,7 @@ def share_right(model: sw.Model, test: sw.Sketches) -> float:
 
 @app.command()
 def errors(
-    data: list[Path], out: Path = Path("runs/pictures"), epochs: float = 60, minutes: float | None = None
+    data: list[Path], out: Path = Path("runs/pictures"), epochs: float = 30, minutes: float | None = None
 ) -> None:
     """Held-out squared error a pixel of the twelve autoencoders, beside PCA. --minutes caps each network."""
     train, test = split(data)

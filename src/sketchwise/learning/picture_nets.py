@@ -10,10 +10,10 @@ from torch.nn import functional
 from sketchwise.recognition.methods.decoder import LOOK
 
 SIDE = LOOK.size
-DENSE = (SIDE * SIDE, 1024, 512)  # widths of the deep autoencoder, from the picture inward
+DENSE = (SIDE * SIDE, 512, 384)  # widths of the deep autoencoder, from the picture inward
 CHANNELS = (32, 64, 128)  # of the convolutions, each of which halves the picture
 SMALLEST = SIDE >> len(CHANNELS)
-PAPER_AT_FIRST = -1.5  # the last layer's bias; most of a sketch is blank
+LEAK = 0.1  # the slope, while learning, of an output that lies beyond paper or ink
 
 
 class Autoencoder(nn.Module):
@@ -53,11 +53,11 @@ def convolutional_encoder(latent: int) -> nn.Sequential:
     )
 
 
-def convolutional_decoder(latent: int) -> nn.Sequential:
+def convolutional_decoder(latent: int, sigmoid: bool = False) -> nn.Sequential:
     widths = (*CHANNELS[::-1], CHANNELS[0] // 2)
     doublings = (_normed(nn.ConvTranspose2d(before, after, 4, 2, 1, bias=False)) for before, after in pairwise(widths))
     spread = [nn.Linear(latent, widths[0] * SMALLEST**2), nn.Unflatten(1, (widths[0], SMALLEST, SMALLEST)), nn.GELU()]
-    return nn.Sequential(*spread, *doublings, _Ink(nn.Conv2d(widths[-1], 1, 3, padding=1)))
+    return nn.Sequential(*spread, *doublings, _Ink(nn.Conv2d(widths[-1], 1, 3, padding=1), sigmoid))
 
 
 def jittered(pictures: Tensor, mirror: bool) -> Tensor:
@@ -71,20 +71,28 @@ def jittered(pictures: Tensor, mirror: bool) -> Tensor:
 
 
 class _Ink(nn.Module):
-    """The last layer of a decoder."""
+    """The last layer of a decoder, which starts near blank paper.
 
-    def __init__(self, layer: nn.Linear | nn.Conv2d) -> None:
+    Under squared error, clipping learns far sooner than a sigmoid, which is flat wherever there is paper.
+    """
+
+    def __init__(self, layer: nn.Linear | nn.Conv2d, sigmoid: bool = False) -> None:
         super().__init__()
-        self.head = layer
-        assert layer.bias is not None
-        nn.init.constant_(layer.bias, PAPER_AT_FIRST)
+        self.head, self.sigmoid = layer, sigmoid
 
     def forward(self, hidden: Tensor) -> Tensor:
-        return self.head(hidden).float().sigmoid().reshape(-1, SIDE, SIDE)
+        scores = self.head(hidden).float().reshape(-1, SIDE, SIDE)
+        if self.sigmoid:
+            return (scores - 1.5).sigmoid()
+        levels = 0.3 * scores + 0.08
+        return levels.clamp(0, 1).lerp(levels, LEAK) if self.training else levels.clamp(0, 1)
 
 
 def _dense(widths: tuple[int, ...]) -> list[nn.Module]:
-    return [layer for before, after in pairwise(widths) for layer in (nn.Linear(before, after), nn.GELU())]
+    return [
+        nn.Sequential(nn.Linear(before, after, bias=False), nn.BatchNorm1d(after), nn.GELU())
+        for before, after in pairwise(widths)
+    ]
 
 
 def _dense_decoder(*widths: int) -> nn.Sequential:

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from sketchwise.core.arrays import Floats
-from sketchwise.core.errors import UsageError
+from sketchwise.core.errors import InputError, UsageError
 from sketchwise.core.sketches import Sketches
 from sketchwise.learning.exporting import to_onnx
 from sketchwise.learning.loop import Schedule, train_network
@@ -17,7 +17,7 @@ from sketchwise.learning.picture_nets import AUTOENCODERS, SIDE, Autoencoder, ji
 from sketchwise.recognition.methods.decoder import CODES, DECODER, ENCODER, LOOK, thumbnails
 from sketchwise.recognition.model import Model, packed
 
-SCHEDULE = Schedule(epochs=60, batch=256, muon_rate=0.01, adam_rate=5e-3)
+SCHEDULE = Schedule(epochs=30, batch=128, muon_rate=0, adam_rate=2e-3)
 LEAST_STEPS = 600  # a small set is gone through more often
 
 
@@ -43,6 +43,8 @@ def fit(sketches: Sketches, valid: Sketches, options: Options) -> Model:
 def train_autoencoder(kind: str, pictures: Floats, options: Options) -> tuple[Autoencoder, dict[str, Any]]:
     if not 1 <= options.latent <= SIDE * SIDE:
         raise UsageError(f"latent must be from 1 to {SIDE * SIDE}, not {options.latent}")
+    if len(pictures) < 2:
+        raise InputError("an autoencoder needs at least two sketches to learn from")
 
     def loss_of(network: Autoencoder, batch: Tensor) -> Tensor:
         batch = torch.where(torch.rand_like(batch[:, :1, :1]) < 0.5, jittered(batch, options.mirror), batch)

@@ -47,7 +47,7 @@ class _Critic(nn.Module):
 class _Rivals(nn.Module):
     def __init__(self, classes: int) -> None:
         super().__init__()
-        self.artist, self.critic = convolutional_decoder(NOISE + classes), _Critic(classes)
+        self.artist, self.critic = convolutional_decoder(NOISE + classes, sigmoid=True), _Critic(classes)
 
 
 def fit(sketches: Sketches, valid: Sketches, options: Options) -> Model:
