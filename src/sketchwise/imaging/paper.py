@@ -28,7 +28,7 @@ class PaperSettings:
     flat_rim: float = 0.6  # a picture is digital if this share of its edge has exactly one colour
     shaded: int = 16  # unless its broad, faint areas have this many levels
     widest_pen: float = 0.07  # as a share of the picture; what is wider is shade, or a fill
-    fill_edge: float = 0.1  # a fill's edge loses at least this share of the light within 2 % of the picture
+    fill_edge: float = 0.1  # a fill's edge loses at least this share of the light within 1 % of the picture
     black: int = 16  # the level to which black is lifted, so that dividing by dark paper does not raise its noise
     dim: int = 110  # level; on paper darker than this, ink is more likely light than dark
     odds: float = 2.0  # how far the unlikely kind of mark must outweigh the likely kind, to be the ink
@@ -177,7 +177,7 @@ def _paper(small: Pixels) -> Pixels:
 
 def _fills(bare: Pixels) -> Pixels | None:
     """Return the sharp-edged areas that the paper surrounds, if any. Shade is soft, or comes in from outside."""
-    edges = cv2.divide(cv2.morphologyEx(bare, cv2.MORPH_GRADIENT, square(5)), cv2.dilate(bare, square(5)), scale=255)
+    edges = cv2.divide(cv2.morphologyEx(bare, cv2.MORPH_GRADIENT, square(3)), cv2.dilate(bare, square(3)), scale=255)
     is_smooth = strongest(edges) < 255 * SETTINGS.fill_edge
     if bare.ndim == 3:  # crayon fades out softly, but has a tint
         tints = cv2.divide(bare, like(strongest(bare), bare), scale=255)
@@ -190,7 +190,7 @@ def _fills(bare: Pixels) -> Pixels | None:
     is_open = np.zeros(count, np.uint8)
     is_open[rim(labels)] = 1
     is_open[0] = 0
-    fills = opened(1 - is_open.take(labels), 11)
+    fills = opened(1 - is_open.take(labels), 9)
     return fills if fills.any() else None
 
 
