@@ -216,7 +216,7 @@ def _could_be_a_rectangle(lines: Floats) -> bool:
 
 
 def _is_drawn(edges: list[Edge], bare: Pixels, marks: Pixels) -> bool:
-    """Say whether these edges are those of a pale box in a coloured-in drawing: it is small, with a pen line round it."""
+    """Say whether these are the edges of a pale box in a coloured-in drawing: small, with a pen line round it."""
     lines = np.array([edge.line for edge in edges]).reshape(-1, 3)
     if cv2.contourArea(region_of(lines, marks.shape)) > SETTINGS.framed * marks.size:
         return False
