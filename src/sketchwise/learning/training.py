@@ -116,8 +116,9 @@ def check_labels(sketches: Sketches) -> None:
 
 def _refuse_loose_files(sketches: Sketches) -> None:
     """A file that lies beside the class folders takes its label from the folder round them all, which is no class."""
-    files = {(info.source.rpartition("/")[0], info.label): info.source for info in sketches.infos if info.source}
-    folders = {Path(folder).resolve(): (label, file) for (folder, label), file in files.items()}
+    labels = {info.source: info.label for info in sketches.infos if info.source}
+    files = {Path(file).parent: file for file in labels}
+    folders = {folder.resolve(): (labels[file], file) for folder, file in files.items()}
     classes = {folder: named for folder, named in folders.items() if folder.name == named[0]}
     for folder, (label, _) in classes.items():
         for outer in folder.parents:
