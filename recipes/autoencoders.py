@@ -41,7 +41,11 @@ def share_right(model: sw.Model, test: sw.Sketches) -> float:
 
 @app.command()
 def errors(
-    data: list[Path], out: Path = Path("runs/pictures"), epochs: float = 30, minutes: float | None = None
+    data: list[Path],
+    out: Path = Path("runs/pictures"),
+    methods: str = ",".join(AUTOENCODERS),
+    epochs: float = 30,
+    minutes: float | None = None,
 ) -> None:
     """Held-out squared error a pixel of the twelve autoencoders, beside PCA. --minutes caps each network."""
     train, test = split(data)
@@ -54,7 +58,7 @@ def errors(
         again = (offsets @ axes[:, :latent] @ axes[:, :latent].T + copies.mean(0)).clip(0, 1)
         print(f"PCA {latent}: {np.square(again - unseen).mean():.4f}", flush=True)
     shown = test[np.random.default_rng(0).permutation(len(test))[:24]]
-    for method in AUTOENCODERS:
+    for method in methods.split(","):
         for latent in LATENTS:
             model = sw.train(train, method, valid=test, latent=latent, mirror=True, epochs=epochs, minutes=minutes)
             print(f"{method} {latent}: {model.accuracy['squared_error']:.4f}", model.training, flush=True)

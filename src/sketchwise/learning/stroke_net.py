@@ -17,7 +17,7 @@ BUMPS = (8, 24, 64)  # a coordinate is described at three scales, so that near p
 class StrokeShape:
     width: int = 256
     layers: int = 8
-    dropout: float = 0.1
+    dropout: float = 0.05
 
 
 class StrokeNet(nn.Module):
