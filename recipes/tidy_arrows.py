@@ -47,7 +47,20 @@ def arrow(rng: Generator) -> DrawnArrow:
 
     stop = near(-size * rng.choice([0, 0, 0.15, 0.3, 0.6, 0.9, 1.2]) * np.cos(spread), 0.13)
     style = rng.choice(
-        ["vee", "barbs", "closed", "based", "loop", "filled", "half", "own", "own barb", "own closed", "own half", "traced"],
+        [
+            "vee",
+            "barbs",
+            "closed",
+            "based",
+            "loop",
+            "filled",
+            "half",
+            "own",
+            "own barb",
+            "own closed",
+            "own half",
+            "traced",
+        ],
         p=[0.2, 0.06, 0.09, 0.08, 0.12, 0.03, 0.02, 0.2, 0.04, 0.04, 0.03, 0.09],
     )
     if style.startswith("own") or style in ("half", "traced"):
@@ -78,7 +91,11 @@ def arrow(rng: Generator) -> DrawnArrow:
         head += [along(stop, 0)] * (stop != 0 and (stop != base or rng.random() < 0.5))
     elif style == "own closed":
         stop = base if rng.random() < 0.5 else stop
-        own = along(stop, left, 0, right, near(rng.choice([base, left]))) if stop == base else along(stop, left, right, near(0))
+        own = (
+            along(stop, left, 0, right, near(rng.choice([base, left])))
+            if stop == base
+            else along(stop, left, right, near(0))
+        )
     else:
         stop = near(-size * rng.uniform(0, 0.45)) if style == "own" and rng.random() < 0.4 else stop
         own = along(stop, left, near(0), right, count=40) if style == "own" else along(stop, left)
@@ -112,7 +129,9 @@ def clutter(drawn: DrawnArrow, marks: list[list[Spots]], rng: Generator) -> list
         spots = np.concatenate(mark)
         place = drawn.shaft[0] + size * complex(*rng.normal(0, 0.7, 2))
         if rng.random() < 0.5:
-            place = (0.7 * drawn.size + 0.6 * size) * rng.uniform(1, 1.5) * np.exp(1j * rng.uniform(0, 7)) - drawn.size / 2
+            place = (0.7 * drawn.size + 0.6 * size) * rng.uniform(1, 1.5) * np.exp(
+                1j * rng.uniform(0, 7)
+            ) - drawn.size / 2
         scale = size / 2 / (abs(spots - spots.mean()).max() + 1e-9) * 1j ** rng.integers(4)
         strokes += [place + (stroke - spots.mean()) * scale for stroke in mark]
     if rng.random() < 0.3:  # a side, or a corner, that the arrow starts from

@@ -57,13 +57,21 @@ def words(text: str, place: complex) -> list[Spots]:
 def arrow(*knots: complex | Spots) -> list[Spots]:
     shaft = pen(*knots, shake=0.7)
     back = (shaft[-10] - shaft[-1]) / abs(shaft[-10] - shaft[-1]) * 19
-    return [shaft, pen(shaft[-1] + back * np.exp(0.55j), shaft[-1], shaft[-1] + back * np.exp(-0.55j), shake=0.4, smooth=1)]
+    return [
+        shaft,
+        pen(shaft[-1] + back * np.exp(0.55j), shaft[-1], shaft[-1] + back * np.exp(-0.55j), shake=0.4, smooth=1),
+    ]
 
 
 def page() -> sw.Sketch:
     loop = pen(160 + 368j, 160 + 440j, 352 + 440j, 352 + 368j, 160 + 368j, shake=0.5)
     plate = [arc(500 + 200j, 30, 30, 180, 270), 590 + 170j, arc(620 + 235j, 30, 30, 180, 0), 650 + 170j]
-    plate += [arc(740 + 200j, 30, 30, -90, 0), arc(740 + 340j, 30, 30, 0, 90), arc(500 + 340j, 30, 30, 90, 180), 470 + 204j]
+    plate += [
+        arc(740 + 200j, 30, 30, -90, 0),
+        arc(740 + 340j, 30, 30, 0, 90),
+        arc(500 + 340j, 30, 30, 90, 180),
+        470 + 204j,
+    ]
     span = arrow(472 + 410j, 770 + 412j)
     inks = {
         BLUE: [
@@ -78,7 +86,7 @@ def page() -> sw.Sketch:
             *arrow(350 + 277j, 350 + 177j, 216 + 176j), *arrow(120 + 366j, 121 + 424j),
         ],
         GREEN: [
-            pen(*plate, shake=0.7), pen(arc(525 + 315j, 21, 19, -80, 290)), pen(arc(716 + 317j, 19, 20, -90, 280)),
+            pen(*plate, shake=0.7), pen(arc(525 + 315j, 21, 19, -80, 290)), pen(arc(716 + 317j, 20, 20, -90, 280), shake=0.5),
             *span, pen(span[0][0] + 16 - 10j, span[0][0], span[0][0] + 16 + 10j, shake=0.4, smooth=1),
         ],
         BLACK: [
@@ -88,7 +96,9 @@ def page() -> sw.Sketch:
         ],
     }  # fmt: skip
     strokes = [(as_points(stroke).round(1), color) for color, own in inks.items() for stroke in own]
-    return sw.Sketch([s for s, _ in strokes], colors=[c for _, c in strokes], widths=[2.6] * len(strokes), id="whiteboard")
+    return sw.Sketch(
+        [s for s, _ in strokes], colors=[c for _, c in strokes], widths=[2.6] * len(strokes), id="whiteboard"
+    )
 
 
 def main() -> None:

@@ -114,7 +114,9 @@ def fit(measures: Floats, answers: Indexes, hidden: tuple[int, ...], path: Path)
     warnings.simplefilter("ignore", ConvergenceWarning)
     for rate in 3e-3, 3e-4:
         network.set_params(learning_rate_init=rate).fit((inputs - mean) / spread, answers)
-    print(f"{path.name}: {np.bincount(answers)} examples, {network.score((inputs - mean) / spread, answers):.1%} fitted")
+    print(
+        f"{path.name}: {np.bincount(answers)} examples, {network.score((inputs - mean) / spread, answers):.1%} fitted"
+    )
     network.intercepts_[0] -= mean / spread @ network.coefs_[0]
     network.coefs_[0] /= spread[:, None]
     layers = zip(network.coefs_, network.intercepts_, strict=True)

@@ -15,7 +15,9 @@ def figure(kind: str, rng: Generator) -> list[Spots]:
     choice = rng.random()
     if choice < 0.55:
         return drawn(*odd_outline(rng), rng, care=0.5)
-    spots, corners = outline(rng.choice(["ellipse", "triangle", "rectangle", "rectangle", "parallelogram", "diamond"]), rng)
+    spots, corners = outline(
+        rng.choice(["ellipse", "triangle", "rectangle", "rectangle", "parallelogram", "diamond"]), rng
+    )
     if choice < 0.75:  # a side, or a good part of the way round, is missing
         first = rng.choice(corners) if len(corners) and rng.random() < 0.7 else rng.integers(len(spots))
         kept = round(len(spots) * rng.uniform(0.6, 0.8))
@@ -60,7 +62,9 @@ def outline(kind: str, rng: Generator) -> tuple[Spots, np.ndarray]:
             spots, knots = through(np.r_[caps[0], -caps[1]] * np.exp(1j * tilt))
             return spots, knots[[0, 11, 12, 23]]
         if kind == "rounded-rectangle":
-            radii = np.full(4, 1.0 if aspect > 1.7 and rng.random() < 0.5 else rng.uniform(0.3, min(0.45 * aspect + 0.15, 1)))
+            radii = np.full(
+                4, 1.0 if aspect > 1.7 and rng.random() < 0.5 else rng.uniform(0.3, min(0.45 * aspect + 0.15, 1))
+            )
             radii *= rng.uniform(0.85, 1.15, 4)
         elif aspect < 1.3 and abs(np.sin(2 * tilt)) > 0.8:  # that would be a diamond
             tilt = 0.0
@@ -88,7 +92,9 @@ def outline(kind: str, rng: Generator) -> tuple[Spots, np.ndarray]:
         tips = stretched(regular(5, rng, 0.08), mild**0.4)
         notches = (tips + np.roll(tips, -1)) / 2 * rng.uniform(0.38, 0.7) * rng.uniform(0.85, 1.15, 5)
         corners = tips[[0, 2, 4, 1, 3]] if rng.random() < 0.4 else np.column_stack([tips, notches]).ravel()
-    corners = corners + rng.normal(0, rng.uniform(0.01, 0.09), (len(corners), 2)) @ [1, 1j] * (0.5 if len(corners) > 4 else 1)
+    corners = corners + rng.normal(0, rng.uniform(0.01, 0.09), (len(corners), 2)) @ [1, 1j] * (
+        0.5 if len(corners) > 4 else 1
+    )
     return through(corners * np.exp(1j * tilt), radii)
 
 
@@ -101,15 +107,24 @@ def odd_outline(rng: Generator) -> tuple[Spots, np.ndarray]:
         depth = rng.uniform(0.3, 1.4) * rng.choice([1, 1, -1])
         notch = at - 1j + np.array([-half, -half + 1j * depth, half + 1j * depth, half])
         corners = np.r_[box[0], notch, box[1:]]
-        radii = np.array([0, 0, half, half, 0, 0, 0, 0]) * rng.integers(2) + np.array([1, 0, 0, 0, 0, 1, 1, 1]) * rng.choice([0, 0.4])
+        radii = np.array([0, 0, half, half, 0, 0, 0, 0]) * rng.integers(2) + np.array(
+            [1, 0, 0, 0, 0, 1, 1, 1]
+        ) * rng.choice([0, 0.4])
     elif choice == 2:  # an L
         x, y = rng.uniform(0.4, 1.4) * aspect, rng.uniform(0.4, 1.4)
         corners = np.r_[box[0] + 1j * y, box[0] + x + 1j * y, box[0] + x, box[1:]]
     elif choice == 3:  # only some corners are round
-        corners, radii = box, np.array([[1, 1, 0, 0], [0, 1, 1, 0], [0, 1, 0, 0], [1, 0, 1, 0]][rng.integers(4)]) * rng.uniform(0.85, 1)
+        corners, radii = (
+            box,
+            np.array([[1, 1, 0, 0], [0, 1, 1, 0], [0, 1, 0, 0], [1, 0, 1, 0]][rng.integers(4)]) * rng.uniform(0.85, 1),
+        )
     elif choice == 4:  # a slice of a disc, with or without its middle
         rim = np.exp(1j * np.linspace(0, sweep := rng.uniform(1.4, 4.6), 24))
-        corners = np.r_[rim, 0] if sweep < 2.6 or (sweep > 3.8 and rng.random() < 0.7) else np.exp(1j * np.linspace(0, rng.uniform(2.3, 3.7), 24))
+        corners = (
+            np.r_[rim, 0]
+            if sweep < 2.6 or (sweep > 3.8 and rng.random() < 0.7)
+            else np.exp(1j * np.linspace(0, rng.uniform(2.3, 3.7), 24))
+        )
     elif choice == 5:  # lobes
         turns = np.linspace(0, 2 * np.pi, 80, endpoint=False)
         lobes = np.abs(np.cos(rng.choice([2, 3, 4, 6, 7, 8, 10]) * turns / 2))
@@ -125,7 +140,9 @@ def odd_outline(rng: Generator) -> tuple[Spots, np.ndarray]:
         corners = stretched(regular(8, rng, 0.02), rng.uniform(0.9, 1.2))
     else:  # cut corners
         cut = rng.uniform(0.45, 0.65)
-        corners = np.column_stack([box - cut * np.array([-1j, 1, 1j, -1]), box + cut * np.array([1, 1j, -1, -1j])]).ravel()
+        corners = np.column_stack(
+            [box - cut * np.array([-1j, 1, 1j, -1]), box + cut * np.array([1, 1j, -1, -1j])]
+        ).ravel()
     tilt = rng.integers(4) * np.pi / 2 + rng.normal(0, 0.05) + (rng.random() < 0.2) * rng.uniform(0, 7)
     spots, sharp = through(corners * np.exp(1j * tilt), radii)
     return spots, sharp if len(sharp) < 12 else sharp[:0]
@@ -162,14 +179,21 @@ def shaken(spots: Spots, rng: Generator, sloppiness: float) -> Spots:
 def drawn(spots: Spots, corners: np.ndarray, rng: Generator, care: float = 1.0) -> list[Spots]:
     """Draw an outline in one stroke or several, with gaps and overshoot."""
     count, sloppiness = len(spots), rng.uniform(0.05, 1.1) * care
-    slim = min(1, 4 * np.linalg.svd(np.c_[spots.real, spots.imag] - [spots.real.mean(), spots.imag.mean()], compute_uv=False)[1] / np.linalg.norm(spots - spots.mean()))
+    slim = min(
+        1,
+        4
+        * np.linalg.svd(np.c_[spots.real, spots.imag] - [spots.real.mean(), spots.imag.mean()], compute_uv=False)[1]
+        / np.linalg.norm(spots - spots.mean()),
+    )
     lifts = rng.choice([1, 1, 2, 3, 4, 5])
     places = corners if len(corners) and rng.random() < 0.85 else np.arange(0, count, 8)
     cuts = np.unique(rng.choice(places, min(lifts, len(places)), replace=False))
     strokes = []
     for first, last in zip(cuts, np.r_[cuts[1:], cuts[0] + count], strict=True):
         if len(cuts) == 1:  # the pen stops short, or goes on round
-            last += round(rng.normal(0, 7) * sloppiness) + (rng.random() < (0.1 if len(corners) else 0.3)) * rng.integers(55)
+            last += round(rng.normal(0, 7) * sloppiness) + (
+                rng.random() < (0.1 if len(corners) else 0.3)
+            ) * rng.integers(55)
         stroke = spots[np.arange(first, last + 1) % count]
         if not len(corners) and rng.random() < 0.35:  # a quick loop starts inside itself, and ends outside
             steps = np.arange(len(stroke))

@@ -18,7 +18,7 @@ from sketchwise.geometry.tidy.finding import find_figures
 from sketchwise.geometry.tidy.meeting import join_up
 from sketchwise.geometry.tidy.placing import shapes_of
 from sketchwise.geometry.tidy.plane import as_points, as_spots
-from sketchwise.geometry.tidy.sizing import Length, millimetres, outline_width, parsed
+from sketchwise.geometry.tidy.sizing import Length, millimetres, outline_box, parsed
 
 Units = Literal["mm", "in"]
 
@@ -125,10 +125,10 @@ def tidy(
                 from sketchwise.imaging.ruling import to_ruling
 
                 sketch = to_ruling(sketch, pitch_mm)
-            sized, *found = _tidy_page(sketch, 0.99 - 0.98 * sensitivity, spacing, width_mm)
+            sketch, shapes, untouched, remnants = _tidy_page(sketch, 0.99 - 0.98 * sensitivity, spacing, width_mm)
         except InputError as fault:
             return Failure(sketch.id, f"{sketch.id}: {fault}" if sketch.id else str(fault))
-        return Tidied(sketch.id, *found, sized, units, shapes_only)  # type: ignore[arg-type, call-arg]
+        return Tidied(sketch.id, shapes, untouched, remnants, sketch, units, shapes_only)
 
     def work(batch: Sketches) -> list[Tidied | Failure]:
         return [one(sketch) for sketch in batch]
@@ -147,7 +147,7 @@ def _tidy_page(
     def sized() -> Sketch:
         if not width_mm:
             return sketch
-        across = outline_width(figures) * cut.scale if figures else sketch.bounds[2] - sketch.bounds[0]
+        across = outline_box(figures)[1] * cut.scale if figures else sketch.bounds[2] - sketch.bounds[0]
         if not across > 1e-6 * cut.scale:
             raise InputError("the drawing has no width to set")
         return sketch.replace(mm_per_unit=width_mm / across)
@@ -159,8 +159,7 @@ def _tidy_page(
                 raise InputError("a grid in real units needs a real size: give width or ruling, or a bare number")
             spacing *= unit / mm_per_unit
         if unit and width_mm:  # the scale is the outline's own, so the grid starts at its corner
-            boxes = [figure.bounds() for figure in [figure for figure in figures if figure.closed] or figures]
-            origin = complex(min(box[0] for box in boxes), min(box[1] for box in boxes))
+            origin = outline_box(figures)[0]
         for figure in figures:
             snap(figure, spacing / cut.scale, origin)
         join_up(figures, grid=True)

@@ -8,9 +8,9 @@ import numpy as np
 from sketchwise.core.arrays import Floats, Indexes
 from sketchwise.geometry.tidy.figures import Bounds, Figure, Oval
 from sketchwise.geometry.tidy.index import components, nearest, pairs_in
-from sketchwise.geometry.tidy.squaring import on_grid, square_path
 from sketchwise.geometry.tidy.regular import off_square, rounded_box
 from sketchwise.geometry.tidy.sheet import diagonals
+from sketchwise.geometry.tidy.squaring import on_grid, square_path
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,9 @@ def align(figures: list[Figure]) -> None:
         slack = np.minimum(SETTINGS.edge * sizes, room)
         # Boxes one inside the other are meant to be apart, however slightly.
         slack_each, nested = np.repeat(slack, 2), np.repeat(_nested(boxes[one[both]], boxes[other[both]]), 4)
-        edges, met = gathered(boxes[:, axis::2].ravel(), slack_each, sides[0][apart & ~nested], sides[1][apart & ~nested])
+        edges, met = gathered(
+            boxes[:, axis::2].ravel(), slack_each, sides[0][apart & ~nested], sides[1][apart & ~nested]
+        )
         edges, is_held = edges.reshape(-1, 2), met.reshape(-1, 2).any(1)
         centres = gathered(edges.mean(1), np.where(is_held, 0, np.minimum(loose, room)), one, other)[0]
         placed[:, axis::2] = edges + (centres - edges.mean(1))[:, None]
@@ -68,7 +70,10 @@ def align(figures: list[Figure]) -> None:
 
 
 def _nested(one: Floats, other: Floats) -> np.ndarray:
-    return (np.minimum(one[:, 2:], other[:, 2:]) - np.maximum(one[:, :2], other[:, :2]) > 0.9 * np.minimum(one[:, 2:] - one[:, :2], other[:, 2:] - other[:, :2])).all(1)
+    return (
+        np.minimum(one[:, 2:], other[:, 2:]) - np.maximum(one[:, :2], other[:, :2])
+        > 0.9 * np.minimum(one[:, 2:] - one[:, :2], other[:, 2:] - other[:, :2])
+    ).all(1)
 
 
 def is_upright_box(figure: Figure) -> bool:
@@ -90,14 +95,18 @@ def _refit(figure: Figure, old: Bounds, new: Bounds) -> None:
         radius = abs(arc.start - arc.center) * (min(across, down) * 0.999 if len(figure.corners) > 4 else math.inf)
         figure.through(*rounded_box(corner + half, 0.0, half, radius))
     else:
-        figure.corners = [corner + complex((z.real - old[0]) * across, (z.imag - old[1]) * down) for z in figure.corners]
+        figure.corners = [
+            corner + complex((z.real - old[0]) * across, (z.imag - old[1]) * down) for z in figure.corners
+        ]
 
 
 def snap(figure: Figure, grid: float, origin: complex) -> None:
     """Put a figure on the grid, as far as that leaves it the kind of shape that it is."""
     left, top, right, bottom = old = figure.bounds()
     center, snapped = complex(left + right, top + bottom) / 2, [on_grid(spot, grid, origin) for spot in figure.corners]
-    is_upright = is_upright_box(figure) or (figure.kind == "ellipse" and figure.oval and not off_square(figure.oval.angle))
+    is_upright = is_upright_box(figure) or (
+        figure.kind == "ellipse" and figure.oval and not off_square(figure.oval.angle)
+    )
     if figure.kind == "diamond":
         across = figure.corners[0] - figure.corners[2]
         is_upright = min(abs(across.real), abs(across.imag)) < 1e-9

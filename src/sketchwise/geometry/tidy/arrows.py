@@ -48,7 +48,9 @@ def find_arrows(sheet: Sheet, layout: Layout, free: Flags, writing: Writing, lea
     is_letter = writing.in_word & (strands.sizes < 2 * writing.letter) & np.isinf(room).all(1)
     ends = np.flatnonzero(np.repeat(free & (sheet.turning < SETTINGS.curliest) & ~is_letter, 2))
     shafts = strands.lengths[ends // 2] + _lengths_behind(sheet, ends ^ 1, free, berths.gaps)
-    scored = score_heads(sheet, layout, berths, writing, head_candidates(sheet, ends, shafts, usable & ~is_wall, writing.in_word))
+    scored = score_heads(
+        sheet, layout, berths, writing, head_candidates(sheet, ends, shafts, usable & ~is_wall, writing.in_word)
+    )
     taken = _choose(sheet, scored, usable, writing.in_word | layout.strands_of(~layout.is_triangle), least)
     _take_rest_of_heads(sheet, layout, scored, taken, usable, writing.in_word)
     free &= usable
@@ -91,16 +93,27 @@ def _choose(sheet: Sheet, scored: Scored, usable: Flags, suspect: Flags, least: 
     return taken
 
 
-def _take_rest_of_heads(sheet: Sheet, layout: Layout, scored: Scored, taken: Taken, usable: Flags, in_word: Flags) -> None:
+def _take_rest_of_heads(
+    sheet: Sheet, layout: Layout, scored: Scored, taken: Taken, usable: Flags, in_word: Flags
+) -> None:
     """Add to each head the strands that lie on it, such as a fill or a barb gone over again."""
     rows = np.array([row for row, _ in taken.values() if scored.heads.measures[row, SHARE] < 0.65], np.int64)
     rest = np.flatnonzero(usable & (~in_word | (sheet.turning > SETTINGS.scribble)))
-    head, near = pairs_in(nearest(boxes_at(scored.heads.shapes[rows, 0]), scored.sizes[rows], sheet.strands.boxes[rest], 12))
-    ends, shapes, sizes, near = scored.heads.ends[rows[head]], scored.heads.shapes[rows[head]], scored.sizes[rows[head]], rest[near]
+    head, near = pairs_in(
+        nearest(boxes_at(scored.heads.shapes[rows, 0]), scored.sizes[rows], sheet.strands.boxes[rest], 12)
+    )
+    ends, shapes, sizes, near = (
+        scored.heads.ends[rows[head]],
+        scored.heads.shapes[rows[head]],
+        scored.sizes[rows[head]],
+        rest[near],
+    )
     seen = (sheet.samples[near] - shapes[:, :1]) / (sheet.headings[ends] * sizes + TINY)[:, None]
     spread = abs(shapes[:, 1:3].imag).max(1, keepdims=True) / sizes[:, None]
     on_head = ((abs(seen) < 1.25) & (seen.real < 0.3) & (abs(seen.imag) < spread + 0.25)).all(1)
-    on_head &= (sheet.pens[near] == sheet.pens[ends // 2]) & (np.append(layout.sizes, 0)[layout.owner[near]] < 2 * sizes)
+    on_head &= (sheet.pens[near] == sheet.pens[ends // 2]) & (
+        np.append(layout.sizes, 0)[layout.owner[near]] < 2 * sizes
+    )
     for end, strand in zip(ends[on_head].tolist(), near[on_head].tolist(), strict=True):
         if usable[strand]:
             taken[end][1].append(strand)
@@ -133,7 +146,7 @@ def _lengths_behind(sheet: Sheet, tails: Indexes, free: Flags, room: Floats) -> 
 
 
 def _shaft_behind(sheet: Sheet, tail: int, head_size: float, free: Flags, room: Floats) -> list[int]:
-    """Take the strands that lead up to a tail, until it comes to an outline. Return the ends that they are entered by."""
+    """Take the strands that lead up to a tail, as far as an outline, and return the ends they are entered by."""
     entries, lengths = [], sheet.strands.lengths
     while True:
         options = []

@@ -17,6 +17,7 @@ class ChainSettings:
     gap: float = 0.25  # between two ends, as a share of the smaller strand's size
     long_gap: float = 0.04  # or as a share of the larger one's
     ring_gap: float = 0.13  # between the ends of one strand that closes, as a share of its size
+    spur: float = 8.0  # the longest overshoot, in pen widths
     hairpin: float = 0.95  # the cosine between two ends that run the same way
     straight_on: float = 0.35  # radians: the most that a line turns where one strand carries on from another
     straight_gap: float = 0.06  # and the gap there, as a share of the smaller strand's size; more is a doorway
@@ -60,6 +61,10 @@ def mutual(links: Indexes, costs: np.ndarray) -> Indexes:
 def rings(sheet: Sheet, free: Flags) -> list[Chain]:
     """Return the closed chains among the free strands, of whatever shape."""
     strands, links, gaps = sheet.strands, sheet.links, sheet.link_gaps
+    # Tracing makes a strand of its own of each overshoot, which leads nowhere.
+    free = free & (
+        (strands.sizes > SETTINGS.spur * sheet.pen_width) | (gaps[:, 0].reshape(-1, 2).max(1) <= sheet.pen_width)
+    )
     own, other = np.repeat(strands.sizes, 2)[:, None], strands.sizes[links // 2]
     reach = np.maximum(SETTINGS.gap * np.minimum(own, other), SETTINGS.long_gap * np.maximum(own, other))
     is_hairpin = (sheet.headings[links] * sheet.headings[:, None].conj()).real > SETTINGS.hairpin
@@ -90,7 +95,9 @@ def joined(runs: list[Spots]) -> Spots:
     for at in range(len(runs) - 1):
         before, after = runs[at], runs[at + 1]
         gap = abs(before[-1] - after[0])
-        near = [np.argmax(np.append(abs(run - run[0])[: len(run) // 2] > 1.5 * gap, True)) for run in (before[::-1], after)]
+        near = [
+            np.argmax(np.append(abs(run - run[0])[: len(run) // 2] > 1.5 * gap, True)) for run in (before[::-1], after)
+        ]
         apart = abs(before[::-1][: near[0] + 1, None] - after[: near[1] + 1])
         back, ahead = np.unravel_index(apart.argmin(), apart.shape)
         runs[at], runs[at + 1] = before[: len(before) - back], after[ahead:]

@@ -1,4 +1,4 @@
-"""Turn a sketch into strands: cut traced strokes at their junctions, and join dashes into the line that they stand for."""
+"""Turn a sketch into strands: cut traced strokes at their junctions, and join each row of dashes into one."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -61,7 +61,11 @@ def cut_up(sketch: Sketch) -> Cut:
         pen_width = min(float(np.median(known)) / scale, 0.03) if len(known) else 0.002
         spans = _at_junctions(spots, starts, pen_width)
         runs = [span.of(spots[starts[span.stroke] : starts[span.stroke + 1]]) for span in spans]
-        spots, starts, pens = np.concatenate(runs), starts_of([len(run) for run in runs]), np.zeros(len(spans), np.int64)
+        spots, starts, pens = (
+            np.concatenate(runs),
+            starts_of([len(run) for run in runs]),
+            np.zeros(len(spans), np.int64),
+        )
     elif ink.colors is not None:
         pens = np.unique(ink.colors.astype(str), return_inverse=True)[1]
     sheet = Sheet(Strands.of(spots, starts), pens, not is_traced, pen_width)
@@ -91,7 +95,9 @@ def _at_junctions(spots: Spots, starts: Indexes, pen_width: float) -> list[Span]
     gaps = abs(heads[near] + steps[near] * shares.clip(0, 1) - spots[ends[end]])
     places: Floats = segments[near] + shares.clip(0, 1)
     is_own = stroke_of[segments[near]] == stroke_of[ends[end]]
-    sound = np.flatnonzero((gaps <= reach) & ~(is_own & (abs(along[segments[near]] - along[ends[end]]) < 4 * reach + abs(steps[near]))))
+    sound = np.flatnonzero(
+        (gaps <= reach) & ~(is_own & (abs(along[segments[near]] - along[ends[end]]) < 4 * reach + abs(steps[near])))
+    )
     sound = sound[np.argsort(gaps[sound])]
     places = places[sound[np.unique(end[sound] * len(starts) + stroke_of[segments[near[sound]]], return_index=True)[1]]]
 

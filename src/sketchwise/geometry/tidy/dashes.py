@@ -36,7 +36,11 @@ def dashed_chains(sheet: Sheet) -> list[Chain]:
     links[ends] = np.append(ends, -1)[nearest(spots, SETTINGS.widest_gap * 1.5 * lengths[ends], spots, 6)]
     own = np.arange(len(links))[:, None]
     steps = strands.ends[links] - strands.ends[own]
-    gaps, shorter, longer = abs(steps), np.minimum(lengths[own], lengths[links]), np.maximum(lengths[own], lengths[links])
+    gaps, shorter, longer = (
+        abs(steps),
+        np.minimum(lengths[own], lengths[links]),
+        np.maximum(lengths[own], lengths[links]),
+    )
     leaving, arriving = abs(np.angle(steps * headings[own].conj())), abs(np.angle(-steps * headings[links].conj()))
     usable = (links >= 0) & (links // 2 != own // 2) & (sheet.pens[links // 2] == sheet.pens[own // 2])
     usable &= (longer < SETTINGS.unlike * shorter) & (gaps < SETTINGS.widest_gap * (shorter + longer) / 2)

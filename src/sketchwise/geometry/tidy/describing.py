@@ -12,7 +12,20 @@ from typing import NamedTuple
 import numpy as np
 
 from sketchwise.core.arrays import Flags, Floats, Indexes
-from sketchwise.geometry.tidy.plane import TINY, Spots, cross, dot, helper, kernel, norm, off_segment, turn_between, unit
+from sketchwise.geometry.tidy.models import fit_rounded, fit_star
+from sketchwise.geometry.tidy.plane import (
+    TINY,
+    Spots,
+    cross,
+    dot,
+    helper,
+    kernel,
+    norm,
+    off_level,
+    stretch,
+    turn_between,
+    unit,
+)
 from sketchwise.geometry.tidy.polygons import drop_corner, fit_polygon, wrap_hull
 from sketchwise.geometry.tidy.strands import Strands, spot_at
 
@@ -26,6 +39,9 @@ LEAST_INK, MOST_INK = 0.72, 3.2  # its length, as a share of its hull's
 WIDEST_GAP = 1.7  # radians round the middle with no ink
 SLIMMEST = 70.0  # length over width
 DEEPEST = 0.42  # mean distance in from the hull, in radii
+HOLLOW, CORE = 0.22, 0.65  # the mean and the greatest such distance for anything but a star
+SPIKY = 0.07  # and the least for a star
+STARRY = 0.11  # mean distance from the nearest star, in radii
 
 
 class Descriptions(NamedTuple):
@@ -66,33 +82,34 @@ def _describe(
         if not (LEAST_INK < length / perimeter < MOST_INK and long < SLIMMEST * short):
             continue
         for at in range(CLOUD):
-            round_cloud[at] = _stretch((cloud[at] - middle) * axis.conjugate(), 1 / long, 1 / short)
-            round_tangents[at] = unit(_stretch(tangents[at] * axis.conjugate(), 1 / long, 1 / short))
+            round_cloud[at] = stretch((cloud[at] - middle) * axis.conjugate(), 1 / long, 1 / short)
+            round_tangents[at] = unit(stretch(tangents[at] * axis.conjugate(), 1 / long, 1 / short))
         for at in range(corners + 1):
-            hull[at] = _stretch((hull[at] - middle) * axis.conjugate(), 1 / long, 1 / short)
+            hull[at] = stretch((hull[at] - middle) * axis.conjugate(), 1 / long, 1 / short)
         measures[0], measures[1] = math.log(long / short), length / perimeter
-        _measure_roundness(round_cloud[:CLOUD], round_tangents, hull, work[4, :corners], counts, measures[2:17])
+        _measure_roundness(
+            round_cloud[:CLOUD], round_tangents, hull, work[4, :corners], work[5], counts, measures[2:17]
+        )
         if measures[2] > DEEPEST or measures[4] > WIDEST_GAP:
             continue
-        found.plausible[group] = True
         for sides in range(6, 2, -1):
             while corners > sides:
                 corners = drop_corner(hull, corners)
-            polygon = fits[FIRST_CORNER[sides] : FIRST_CORNER[sides] + sides]
             for at in range(sides):
-                polygon[at] = hull[min(at, corners - 1)]
-            if sides == 5:
-                _fit_star(round_cloud[:CLOUD], polygon, fits[STAR:], work[4], measures[17:20])
+                fits[FIRST_CORNER[sides] + at] = hull[min(at, corners - 1)]
+        measures[17] = measures[18] = 1.0
+        if measures[2] > SPIKY:
+            fit_star(round_cloud[:CLOUD:2], fits[FIRST_CORNER[5] :], fits[STAR:], work[4], measures[17:20])
+        if (measures[2] > HOLLOW or measures[3] > CORE) and min(measures[17], measures[18]) > STARRY:
+            continue
+        found.plausible[group] = True
+        for sides in range(3, 7):
+            polygon = fits[FIRST_CORNER[sides] : FIRST_CORNER[sides] + sides]
             fit_polygon(round_cloud[:CLOUD], round_tangents, polygon, work[4:], counts, measures[2 + 6 * sides :])
         for at in range(STAR + 5):
-            fits[at] = _stretch(fits[at], long, short) * axis + middle
+            fits[at] = stretch(fits[at], long, short) * axis + middle
         _measure_four_sides(fits[FIRST_CORNER[4] :], measures[44:56])
-        _fit_rounded(cloud, tangents, middle, fits[ROUNDED:], measures[56:])
-
-
-@helper
-def _stretch(spot: complex, across: float, down: float) -> complex:
-    return complex(spot.real * across, spot.imag * down)
+        fit_rounded(cloud, tangents, middle, fits[ROUNDED:], measures[56:])
 
 
 @helper
@@ -127,11 +144,18 @@ def _spread(hull: Spots, corners: int) -> tuple[complex, complex, float, float]:
     middle = first * (1 / area)
     squared, skewed = squared / area - dot(middle, middle), skewed * (1 / area) - middle * middle
     axis = cmath.rect(1.0, math.atan2(skewed.imag, skewed.real) / 2)
-    return middle + hull[0], axis, math.sqrt(2 * (squared + norm(skewed))), math.sqrt(2 * max(squared - norm(skewed), 0.0))
+    return (
+        middle + hull[0],
+        axis,
+        math.sqrt(2 * (squared + norm(skewed))),
+        math.sqrt(2 * max(squared - norm(skewed), 0.0)),
+    )
 
 
 @helper
-def _measure_roundness(cloud: Spots, tangents: Spots, hull: Spots, sides: Spots, sectors: Floats, out: Floats) -> None:
+def _measure_roundness(
+    cloud: Spots, tangents: Spots, hull: Spots, sides: Spots, totals: Spots, sectors: Floats, out: Floats
+) -> None:
     """Measure depth inside the hull, gaps, departure from a circle, and the harmonics of the tangents."""
     for sector in range(CLOUD):
         sectors[sector] = 0
@@ -157,46 +181,14 @@ def _measure_roundness(cloud: Spots, tangents: Spots, hull: Spots, sides: Spots,
         out[2] = max(out[2], empty * math.tau / CLOUD)
         out[3] += (empty > 2) / CLOUD
     for harmonic in range(8):
-        total = 0j
-        for at in range(CLOUD):
-            power = heading = tangents[at] if cross(cloud[at], tangents[at]) > 0 else -tangents[at]
-            for _ in range(harmonic):
-                power *= heading
-            total += power
-        out[7 + harmonic] = norm(total) / CLOUD
-
-
-@helper
-def _fit_star(cloud: Spots, tips: Spots, fit: Spots, notches: Spots, out: Floats) -> None:
-    """Measure the ink against a pentagram and against a star's outline. A waist of zero stands for the pentagram."""
-    middle = (tips[0] + tips[1] + tips[2] + tips[3] + tips[4]) * 0.2
-    for tip in range(5):
-        fit[tip] = tips[tip]
-        for spot in cloud:
-            if cross(tips[tip] - middle, spot - middle) > 0 > cross(tips[(tip + 1) % 5] - middle, spot - middle):
-                out[2] += norm(spot - middle) / CLOUD
-    fit[5] = 0
-    for trial in range(6):
-        waist = 0.0 if trial == 0 else 0.25 + 0.1 * trial  # how far out the notches are, toward the hull
-        for tip in range(5):
-            notches[tip] = middle + ((tips[tip] + tips[(tip + 1) % 5]) * 0.5 - middle) * waist
-        misfit = 0.0
-        for spot in cloud:
-            off = math.inf
-            for tip in range(5):
-                if trial:
-                    off = min(off, off_segment(spot, tips[tip], notches[tip]))
-                    off = min(off, off_segment(spot, tips[(tip + 1) % 5], notches[tip]))
-                else:
-                    off = min(off, off_segment(spot, tips[tip], tips[(tip + 2) % 5]))
-            misfit += off / CLOUD
-        if trial == 0:
-            out[0] = out[1] = misfit
-            if misfit > 0.2:  # nothing like a star of either kind
-                return
-        elif trial == 1 or misfit < out[1]:
-            out[1] = misfit
-            fit[5] = waist if misfit < 0.85 * out[0] else 0.0
+        totals[harmonic] = 0
+    for at in range(CLOUD):
+        power = heading = tangents[at] if cross(cloud[at], tangents[at]) > 0 else -tangents[at]
+        for harmonic in range(8):
+            totals[harmonic] += power
+            power *= heading
+    for harmonic in range(8):
+        out[7 + harmonic] = norm(totals[harmonic]) / CLOUD
 
 
 @helper
@@ -208,61 +200,10 @@ def _measure_four_sides(corners: Spots, out: Floats) -> None:
     long, short, across, down = a + c, b + d, corners[2] - corners[0], corners[3] - corners[1]
     out[0], out[1] = abs(turn_between(a, c)), abs(turn_between(b, d))
     out[2] = abs(dot(unit(long), unit(short)))
-    out[3], out[4] = _off_level(long), _off_level(short)
-    out[5], out[6] = min(_off_level(across), _off_level(down)), max(_off_level(across), _off_level(down))
+    out[3], out[4] = off_level(long), off_level(short)
+    out[5], out[6] = min(off_level(across), off_level(down)), max(off_level(across), off_level(down))
     out[7] = abs(dot(unit(across), unit(down)))
     out[8] = norm(short) / (norm(long) + TINY)
     out[9] = min(abs(dot(unit(long), unit(b))), abs(dot(unit(long), unit(d))))
     out[10] = abs(norm(a) - norm(c)) / (norm(long) + TINY)
     out[11] = abs(norm(b) - norm(d)) / (norm(short) + TINY)
-
-
-@helper
-def _off_level(direction: complex) -> float:
-    """Return the angle to the nearer of level and plumb, in radians."""
-    across, down = abs(direction.real), abs(direction.imag)
-    return math.atan2(min(across, down), max(across, down))
-
-
-@helper
-def _off_rounded(spot: complex, half: complex, radius: float) -> tuple[float, complex]:
-    """Return the signed distance to an upright rounded rectangle about the origin, and its normal there."""
-    x, y = abs(spot.real) - half.real + radius, abs(spot.imag) - half.imag + radius
-    outward = complex(x, y) if x > 0 and y > 0 else (1 + 0j if x > y else 1j)
-    normal = unit(complex(math.copysign(outward.real, spot.real), math.copysign(outward.imag, spot.imag)))
-    return (norm(outward) if x > 0 and y > 0 else max(x, y)) - radius, normal
-
-
-@helper
-def _fit_rounded(cloud: Spots, tangents: Spots, middle: complex, fit: Spots, out: Floats) -> None:
-    fourfold = 0j
-    for at in range(CLOUD):
-        fourfold += tangents[at] * tangents[at] * tangents[at] * tangents[at]
-    axis = cmath.rect(1.0, math.atan2(fourfold.imag, fourfold.real) / 4)
-    back, half, radius = axis.conjugate(), 0j, 0.0
-    for spot in cloud:
-        local = (spot - middle) * back
-        half = complex(max(half.real, abs(local.real)), max(half.imag, abs(local.imag)))
-    for turn in range(4):  # move each side to its ink, and every other turn try each radius
-        shift, growth, weight = 0j, 0j, complex(1e-9, 1e-9)
-        for spot in cloud:
-            off, normal = _off_rounded((spot - middle) * back, half, radius or 0.5 * min(half.real, half.imag))
-            shift += normal * off
-            growth += complex(abs(normal.real), abs(normal.imag)) * off
-            weight += complex(abs(normal.real), abs(normal.imag))
-        middle += _stretch(shift, 1 / weight.real, 1 / weight.imag) * axis
-        half += _stretch(growth, 1 / weight.real, 1 / weight.imag)
-        short, least = max(min(half.real, half.imag), TINY), math.inf
-        for tenths in range(1, 11 if turn % 2 else 0):
-            misfit = 0.0
-            for spot in cloud:
-                misfit += abs(_off_rounded((spot - middle) * back, half, short * tenths / 10)[0])
-            if misfit < least:
-                least, radius = misfit, short * tenths / 10
-    for at in range(CLOUD):
-        off, normal = _off_rounded((cloud[at] - middle) * back, half, radius)
-        out[0] += abs(off) / short / CLOUD
-        out[1] = max(out[1], abs(off) / short)
-        out[2] += abs(dot(normal * axis, tangents[at])) / CLOUD
-    out[3], out[4], out[5] = radius / short, _off_level(axis), norm(fourfold) / CLOUD
-    fit[0], fit[1], fit[2], fit[3] = middle, axis, half, radius

@@ -21,7 +21,9 @@ class LoopSettings(NamedTuple):
 
 
 DRAWN = LoopSettings()
-TRACED = LoopSettings(detour=0.06, shortest=0.0, most_strands=20, steps=400, loops=12)  # junctions cut an outline small, but leave no gaps
+TRACED = LoopSettings(
+    detour=0.06, shortest=0.0, most_strands=20, steps=400, loops=12
+)  # junctions cut an outline small, but leave no gaps
 LONGEST_RUN = 6  # strokes drawn one after another that are tried together wherever their ends are
 
 

@@ -11,8 +11,8 @@ from sketchwise.core.arrays import Floats
 from sketchwise.geometry.tidy.aligning import gathered
 from sketchwise.geometry.tidy.figures import Figure, Leg
 from sketchwise.geometry.tidy.index import boxes_at, components, nearest, pairs_in
-from sketchwise.geometry.tidy.regular import direction, off_square
 from sketchwise.geometry.tidy.regular import SETTINGS as REGULAR
+from sketchwise.geometry.tidy.regular import direction, off_square
 from sketchwise.geometry.tidy.sheet import diagonals
 
 
@@ -23,7 +23,7 @@ class MeetingSettings:
     aside: float = 0.04  # the most that an end moves to meet a corner or another end
     in_line: float = 0.025  # and that a level or plumb line moves to line up with another
     along: float = 0.075  # and that an end is carried on, or cut back, to meet a side
-    tip: float = 0.11  # the same for an arrow's tip, which takes its head with it
+    tip: float = 0.08  # the same for an arrow's tip, which takes its head with it
     tie: float = 0.3  # how far from a figure an arrow may stop and still be tied to it
     tie_heads: float = 2.5  # but no more than this many times the size of its head
 
@@ -71,7 +71,9 @@ def _share_corners(figures: list[Figure], sizes: Floats) -> None:
     ends, slack = np.flatnonzero(moves & (is_first | np.roll(is_first, -1))), SETTINGS.aside * sizes[owner] * moves
     end, corner = pairs_in(nearest(boxes_at(spots[ends]), 2.5 * slack[ends], boxes_at(spots), 5))
     end = ends[end]
-    meets = (owner[end] != owner[corner]) & (abs(spots[end] - spots[corner]) < 1.5 * (slack[end] + np.minimum(slack[end], slack[corner])))
+    meets = (owner[end] != owner[corner]) & (
+        abs(spots[end] - spots[corner]) < 1.5 * (slack[end] + np.minimum(slack[end], slack[corner]))
+    )
     meets &= abs(spots[end] - spots[corner]) < 0.2 * sizes[owner[corner]]
     legs = np.flatnonzero(~is_first[1:])
     leeway = np.array([1.2 if figure.tip_head else 3 for figure in figures])[owner]  # a head shows any move
@@ -87,7 +89,9 @@ def _share_corners(figures: list[Figure], sizes: Floats) -> None:
         # Lines side by side, such as the two faces of a wall, are meant to be apart.
         in_line = np.minimum(high[one], high[other]) - np.maximum(low[one], low[other]) < 0.1 * shorter
         in_line &= moves[one] & (abs(values[one] - values[other]) < SETTINGS.in_line * 2 * shorter)
-        family = components(len(spots), np.r_[flat, end[meets], one[in_line]], np.r_[flat + 1, corner[meets], other[in_line]])
+        family = components(
+            len(spots), np.r_[flat, end[meets], one[in_line]], np.r_[flat + 1, corner[meets], other[in_line]]
+        )
         # A corner that cannot move outweighs all; a line holds its own level better than an end that meets it.
         weights = np.where(moves, 1.0, 1e9)
         weights[np.r_[flat, flat + 1]] *= 1e3 * sizes[owner[np.r_[flat, flat + 1]]]
@@ -102,26 +106,33 @@ def _share_corners(figures: list[Figure], sizes: Floats) -> None:
 
 
 def _run_to_sides(figures: list[Figure], boxes: Floats) -> None:
-    ends = [(at, side) for at, figure in enumerate(figures) if not figure.closed and not figure.oval for side in (0, -1)]
-    sizes = diagonals(boxes)
+    ends = [
+        (at, side) for at, figure in enumerate(figures) if not figure.closed and not figure.oval for side in (0, -1)
+    ]
+    sizes, corners = diagonals(boxes), boxes.tolist()
     spots = np.array([figures[at].corners[side] for at, side in ends], complex)
     near = nearest(boxes_at(spots), SETTINGS.tie * sizes[[at for at, _ in ends]], boxes, 6).tolist()
     for (at, side), neighbours in zip(ends, near, strict=True):
         figure, size = figures[at], float(sizes[at])
         leg, spot = list(figure.legs())[side], figure.corners[side]
         heading = leg.heading(1) if side else -leg.heading(0)
-        others = [figures[other] for other in neighbours if other not in (at, -1)]
+        others = [(figures[other], _box_gap(corners[other], spot)) for other in neighbours if other not in (at, -1)]
         if figure.tip_head:
-            reach = min(SETTINGS.tie * size, SETTINGS.tie_heads * abs(figure.tip_head.left))
-            gaps = [(_distance(other, spot), other) for other in others if other.closed]
+            reach = max(min(SETTINGS.tie * size, SETTINGS.tie_heads * abs(figure.tip_head.left)), SETTINGS.tip * size)
+            gaps = [(_distance(other, spot), other) for other, gap in others if other.closed and gap <= reach]
             gap, tied = min(gaps, key=lambda pair: pair[0], default=(math.inf, None))
-            if gap <= max(reach, SETTINGS.tip * size):
+            if gap <= reach:
                 figure.source, figure.target = (figure.source, tied) if side else (tied, None)
         has_head = figure.tip_head if side else figure.tail_head
         most = min((SETTINGS.tip if has_head else SETTINGS.along) * size, 0.4 * abs(leg.end - leg.start))
-        step = min((step for other in others for step in _hits(other, spot, heading)), key=abs, default=math.inf)
+        within = [other for other, gap in others if gap <= most]
+        step = min((step for other in within for step in _hits(other, spot, heading)), key=abs, default=math.inf)
         if abs(step) <= most and (not leg.sweep or len(figure.sweeps) == 1):
             figure.corners[side] = spot + heading * step
+
+
+def _box_gap(box: list[float], spot: complex) -> float:
+    return max(box[0] - spot.real, box[1] - spot.imag, spot.real - box[2], spot.imag - box[3])
 
 
 def _distance(figure: Figure, spot: complex) -> float:
@@ -143,7 +154,10 @@ def _hits(figure: Figure, spot: complex, heading: complex) -> Iterator[float]:
     """Yield the distances, ahead or behind, at which a ray's line crosses a figure."""
     if figure.oval:
         center, long, short, angle = figure.oval
-        start, way = (complex(z.real / long, z.imag / short) for z in ((spot - center) / direction(angle), heading / direction(angle)))
+        start, way = (
+            complex(z.real / long, z.imag / short)
+            for z in ((spot - center) / direction(angle), heading / direction(angle))
+        )
         yield from _on_circle(start, way, 1) if figure.closed else ()
         return
     for leg in figure.legs():

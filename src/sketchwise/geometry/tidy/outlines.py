@@ -10,8 +10,9 @@ import numpy as np
 from sketchwise.core.arrays import Flags, Indexes, starts_of
 from sketchwise.core.shapes import Kind
 from sketchwise.geometry.fit import fit_ellipse
-from sketchwise.geometry.tidy.chains import Chain
+from sketchwise.geometry.tidy.chains import Chain, ink_of
 from sketchwise.geometry.tidy.describing import FIRST_CORNER, ROUNDED, STAR, Descriptions, describe
+from sketchwise.geometry.tidy.detail import has_notch
 from sketchwise.geometry.tidy.figures import Figure, Oval
 from sketchwise.geometry.tidy.networks import KINDS, outline_chances
 from sketchwise.geometry.tidy.plane import TINY, Spots, as_points
@@ -19,6 +20,7 @@ from sketchwise.geometry.tidy.regular import regular_oval, regular_polygon, roun
 from sketchwise.geometry.tidy.sheet import Sheet
 
 SIDES = {"triangle": 3, "pentagon": 5, "hexagon": 6}  # the other polygons have four
+RARE: tuple[Kind, ...] = ("pentagon", "hexagon", "star")
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,12 @@ class OutlineSettings:
     ring: float = 0.85  # the confidence in a closed chain that has no name
     ring_misfit: float = 0.35  # and the misfit that it is taken to have
     tight: float = 0.015  # the widest gap in a chain that was surely meant to close, as a share of its ink
+    notch: float = 0.08  # how far, in radii, ink has to leave an outline before a notch is looked for
     inked: float = 0.2  # the least ink on a polygon's side, for its length
     fillet: float = 0.2  # the least radius of a rectangle's round corners, as a share of half its width
     boldness: float = 2.0  # multiplies the odds of a name, as the network met more odd figures than a page holds
     rare: float = 0.75  # the worth of a pentagon, hexagon or star, which the spaces between figures often resemble
+    bare: float = 0.07  # the share of the way round such a polygon of several strands that may be gaps
     misfit: float = 0.65  # that halves the confidence in an outline of several strands
     greed: float = 0.5  # a candidate is worth its confidence times its ink to this power, less for its misfit
 
@@ -44,6 +48,7 @@ class Outline(NamedTuple):
     kind: Kind
     confidence: float
     misfit: float  # how far its ink is from it, on average and at worst together, in radii
+    uneven: bool  # whether it fits well but for one place
     fits: Spots
     cloud: Spots
 
@@ -61,14 +66,22 @@ def scored(sheet: Sheet, groups: list[tuple[int, ...]], least: float) -> list[Ou
     kinds = 1 + chances[:, 1:].argmax(1)
     kinds[(kinds == KINDS.index("rectangle")) & _are_rounded(found, plausible)] = KINDS.index("rounded-rectangle")
     columns = np.array([_misfit_column(kind) for kind in KINDS])[kinds]
-    misfits = 3 * found.measures[plausible, columns] + 0.6 * found.measures[plausible, columns + 1]
+    means, worst = found.measures[plausible, columns], found.measures[plausible, columns + 1]
+    misfits = 3 * means + 0.6 * worst
+    uneven = (worst > SETTINGS.notch) & (worst > 3 * means) & (kinds != KINDS.index("star"))
     misfits = np.where(kinds == KINDS.index("star"), 6 * found.measures[plausible, 17:19].min(1), misfits)
-    confidences[(columns >= 20) & (columns < 44) & (found.measures[plausible, (columns + 5).clip(max=50)] < SETTINGS.inked)] = 0
+    inked = SETTINGS.inked * np.minimum(1, 2 / np.exp(found.measures[plausible, 0]))  # a slim end has few points
+    is_polygon = (columns >= 20) & (columns < 44)
+    confidences[is_polygon & (found.measures[plausible, (columns + 5).clip(max=50)] < inked)] = 0
+    is_space = np.isin(kinds, [KINDS.index(kind) for kind in RARE[:2]]) & (np.diff(starts)[plausible] > 1)
+    confidences[is_space & (found.measures[plausible, 5] > SETTINGS.bare)] = 0
     # Of the many groups that the search offers, some fool the network by chance; they still fit badly.
     confidences /= 1 + (np.diff(starts)[plausible] > 1) * (misfits / SETTINGS.misfit) ** 6
     return [
-        Outline(groups[at], KINDS[kind], confidence, misfit, found.fits[at], found.clouds[at])
-        for at, kind, confidence, misfit in zip(plausible, kinds, confidences.tolist(), misfits.tolist(), strict=True)
+        Outline(groups[at], KINDS[kind], confidence, misfit, odd, found.fits[at], found.clouds[at])
+        for at, kind, confidence, misfit, odd in zip(
+            plausible, kinds, confidences.tolist(), misfits.tolist(), uneven.tolist(), strict=True
+        )
         if confidence >= least
     ]
 
@@ -88,20 +101,36 @@ def _misfit_column(kind: Kind) -> int:
 
 def with_rings(sheet: Sheet, named: list[Outline], rings: list[Chain]) -> list[Outline]:
     """Add the closed chains that have no name, in place of any named outline that skips part of one, such as a slot."""
-    known, nothing, ends = {outline.members for outline in named}, np.empty(0, complex), sheet.strands.ends
+    by_members, nothing, ends = (
+        {outline.members: outline for outline in named},
+        np.empty(0, complex),
+        sheet.strands.ends,
+    )
     unnamed, tight, lengths = [], {}, sheet.strands.lengths
     for ring in rings:
-        if (members := tuple(sorted(ring.members))) not in known:
-            unnamed.append(Outline(members, "path", SETTINGS.ring, SETTINGS.ring_misfit, nothing, nothing))
-            gaps = abs(ends[ring.entries] - ends[np.roll(ring.entries, 1) ^ 1])
-            if len(members) > 1 and gaps.max() < SETTINGS.tight * lengths[ring.members].sum():
-                tight |= dict.fromkeys(members, ring.members)
+        outline = by_members.get(members := tuple(sorted(ring.members)))
+        if outline and not (outline.uneven and has_notch(ink_of(sheet.strands, ring), _loose_ends(sheet, ring))):
+            continue
+        by_members.pop(members, None)
+        unnamed.append(Outline(members, "path", SETTINGS.ring, SETTINGS.ring_misfit, False, nothing, nothing))
+        gaps = abs(ends[ring.entries] - ends[np.roll(ring.entries, 1) ^ 1])
+        if len(members) > 1 and gaps.max() < SETTINGS.tight * lengths[ring.members].sum():
+            tight |= dict.fromkeys(members, ring.members)
 
     def skips(outline: Outline) -> bool:
         whole = tight.get(outline.members[0])
-        return bool(whole and {*outline.members} < {*whole} and lengths[list(outline.members)].sum() < 0.95 * lengths[whole].sum())
+        return bool(
+            whole
+            and {*outline.members} < {*whole}
+            and lengths[list(outline.members)].sum() < 0.95 * lengths[whole].sum()
+        )
 
-    return [outline for outline in named if not skips(outline)] + unnamed
+    return [outline for outline in by_members.values() if not skips(outline)] + unnamed
+
+
+def _loose_ends(sheet: Sheet, ring: Chain) -> Spots:
+    """Return the places where the pen hooks and overshoots. A traced ring has none: its ends are mere cuts."""
+    return np.array([np.inf + 0j]) if sheet.pen_width else sheet.strands.ends.reshape(-1, 2)[ring.members].ravel()
 
 
 def chosen(sheet: Sheet, candidates: list[Outline], free: Flags) -> list[Outline]:
@@ -110,7 +139,7 @@ def chosen(sheet: Sheet, candidates: list[Outline], free: Flags) -> list[Outline
 
     def worth(outline: Outline) -> float:
         ink: float = sum(lengths[strand] for strand in outline.members) ** SETTINGS.greed
-        ink *= SETTINGS.rare if outline.kind in ("pentagon", "hexagon", "star") else 1
+        ink *= SETTINGS.rare if outline.kind in RARE else 1
         return outline.confidence * ink * math.exp(-outline.misfit)
 
     for outline in sorted(candidates, key=worth, reverse=True):

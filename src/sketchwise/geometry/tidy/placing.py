@@ -15,7 +15,9 @@ WIDEST_BARB = math.radians(50)
 EVENING = 0.3  # the most that a barb moves to match the other: this share of itself, or a third of it of the shaft
 
 
-def shapes_of(figures: list[Figure], cut: Cut, sketch: Sketch) -> tuple[tuple[Shape, ...], tuple[int, ...], tuple[Span, ...]]:
+def shapes_of(
+    figures: list[Figure], cut: Cut, sketch: Sketch
+) -> tuple[tuple[Shape, ...], tuple[int, ...], tuple[Span, ...]]:
     """Return the shapes, the untouched strokes, and the remnants.
 
     A stroke that was cut is listed where most of it is. Its parts that no shape holds are remnants.
@@ -54,10 +56,17 @@ def shapes_of(figures: list[Figure], cut: Cut, sketch: Sketch) -> tuple[tuple[Sh
             legs = list(figure.legs())
             first, last, shaft = legs[0], legs[-1], sum(abs(leg.end - leg.start) for leg in legs)
             heads = _head_lines(head, last.end, last.heading(1), shaft, cut)
-            heads += _head_lines(figure.tail_head, first.start, -first.heading(0), shaft, cut) if figure.tail_head else []
+            heads += (
+                _head_lines(figure.tail_head, first.start, -first.heading(0), shaft, cut) if figure.tail_head else []
+            )
             ends: dict[str, Any] = {"tail": _point(first.start, cut), "tip": _point(last.end, cut)}
-            ends |= {name: tied and place[tied] for name, tied in (("source", figure.source), ("target", figure.target))}
-            ends |= {"head": "closed" if head.closed else "open" if head.right else "half", "double": bool(figure.tail_head)}
+            ends |= {
+                name: tied and place[tied] for name, tied in (("source", figure.source), ("target", figure.target))
+            }
+            ends |= {
+                "head": "closed" if head.closed else "open" if head.right else "half",
+                "double": bool(figure.tail_head),
+            }
             shapes.append(Arrow(pieces=(*pieces, *heads), shaft_count=len(pieces), **ends, **common))
         else:
             shapes.append(Shape(kind=figure.kind, pieces=tuple(pieces), **common))
@@ -75,14 +84,18 @@ def _merged(spans: list[Span]) -> tuple[Span, ...]:
 
 def _point(spot: complex, cut: Cut) -> Point:
     """Rounding to a billionth of the page makes what is level, or on the grid, exactly so."""
-    placed, digits = cut.origin + spot * cut.scale, 9 - math.floor(math.log10(cut.scale))
-    return round(placed.real, digits) + 0.0, round(placed.imag, digits) + 0.0
+    placed, steps = complex(cut.origin + spot * cut.scale), 10.0 ** (9 - math.floor(math.log10(cut.scale)))
+    return round(placed.real * steps) / steps, round(placed.imag * steps) / steps
 
 
 def _pieces(figure: Figure, cut: Cut) -> list[Piece]:
     corners = [_point(corner, cut) for corner in figure.corners]
     if oval := figure.oval:
-        placed = _point(oval.center, cut), (oval.long * cut.scale, oval.short * cut.scale), math.degrees(oval.angle) % 180
+        placed = (
+            _point(oval.center, cut),
+            (oval.long * cut.scale, oval.short * cut.scale),
+            math.degrees(oval.angle) % 180,
+        )
         if figure.closed:
             return [(Circle if figure.kind == "circle" else Ellipse)(*placed)]
         return [Arc(corners[0], corners[1], *placed, math.degrees(figure.sweeps[0]))]

@@ -12,6 +12,7 @@ from sketchwise.core.pieces import Point
 Spots = NDArray[np.complex128]
 TINY = 1e-30  # keeps a divisor above zero; pages are scaled to about one unit across
 
+
 # No kernel here allocates, so none needs reference counting, which would otherwise be much of their time.
 def kernel(function: jit.F) -> jit.F:
     return jit.kernel(function, _nrt=False)
@@ -65,3 +66,15 @@ def off_segment(spot: complex, start: complex, end: complex) -> float:
     side = end - start
     share = min(max(dot(spot - start, side) / (dot(side, side) + TINY), 0.0), 1.0)
     return norm(spot - start - side * share)
+
+
+@helper
+def stretch(spot: complex, across: float, down: float) -> complex:
+    return complex(spot.real * across, spot.imag * down)
+
+
+@helper
+def off_level(direction: complex) -> float:
+    """Return the angle to the nearer of level and plumb, in radians."""
+    across, down = abs(direction.real), abs(direction.imag)
+    return math.atan2(min(across, down), max(across, down))

@@ -26,6 +26,7 @@ class PointingSettings:
     backward: float = 1.5  # lost by a stroke that begins with its head
     in_word: float = 3.0  # and by a shaft that seems part of a word, and half as much by each such strand of a head
     beyond: float = 4.0  # and by a head that is writing inside an outline which its shaft is not in
+    aimless: float = 3.0  # and by a traced head inside an outline that points at nothing, as letters and marks do
     part: float = 1.4  # by which a reading is preferred for each further strand that it explains
     bulk: float = 4.0  # and is held back for each strand, times its head's share of the shaft beyond two fifths
     reach: float = 0.5  # how far from an outline an end may stop, as a share of the shaft
@@ -84,7 +85,9 @@ def score_heads(sheet: Sheet, layout: Layout, berths: Berths, writing: Writing, 
     letters, rooms = in_head & in_word[heads.parts], layout.around[heads.parts]
     scores -= SETTINGS.in_word * np.where(in_word[shaft], ~joins, 0.5 * letters.sum(1))
     scores -= SETTINGS.beyond * (letters & (rooms >= 0) & (rooms != layout.around[shaft, None])).any(1)
-    if sheet.ordered:
+    if not sheet.ordered:
+        scores -= SETTINGS.aimless * (aims < 0) * (layout.around[shaft] >= 0)
+    else:
         out_of_turn = (in_head & (abs(heads.parts - shaft[:, None]) > count[:, None] + 1)).any(1)
         scores += SETTINGS.in_turn * np.where(out_of_turn, -1, count > 0)
         scores -= SETTINGS.backward * ((heads.cuts > 0) & (heads.ends % 2 == 0))
@@ -92,7 +95,13 @@ def score_heads(sheet: Sheet, layout: Layout, berths: Berths, writing: Writing, 
     # Of two readings of the same ink, the likelier has the longer shaft, and takes an outline whole if at all.
     owners = layout.owner[heads.parts]
     splits = (owners.max(1) >= 0) & (np.bincount(layout.owner + 1)[owners.max(1) + 1] > (owners >= 0).sum(1))
-    ranks = scores + SETTINGS.part * count + 1.5 * np.log(lengths) - 2 * splits
+    ranks = (
+        scores
+        + SETTINGS.part * count
+        + 1.5 * np.log(lengths)
+        - 2 * splits
+        - 1.5 * SETTINGS.half * (heads.shapes[:, 2] == 0)
+    )
     ranks -= SETTINGS.bulk * (1 + count) * np.maximum(heads.measures[:, SHARE] - 0.4, 0)
     return Scored(heads, sizes, forms, scores, ranks, aims, reach)
 

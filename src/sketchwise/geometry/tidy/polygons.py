@@ -61,7 +61,7 @@ def fit_polygon(cloud: Spots, tangents: Spots, corners: Spots, work: Spots, coun
     """
     sides = len(corners)
     headings, sums, squares = work[0], work[1], work[2]
-    for _ in range(4):
+    for _ in range(3):
         for side in range(sides):
             headings[side] = unit(corners[(side + 1) % sides] - corners[side])
             sums[side] = squares[side] = 0
@@ -81,7 +81,9 @@ def fit_polygon(cloud: Spots, tangents: Spots, corners: Spots, work: Spots, coun
         for side in range(sides):
             before = (side + sides - 1) % sides
             slant = cross(headings[before], headings[side])
-            crossing = sums[before] + headings[before] * (cross(sums[side] - sums[before], headings[side]) / (slant + TINY))
+            crossing = sums[before] + headings[before] * (
+                cross(sums[side] - sums[before], headings[side]) / (slant + TINY)
+            )
             if norm(crossing - corners[side]) < 0.8:
                 corners[side] = crossing
     perimeter = TINY
@@ -100,7 +102,7 @@ def fit_polygon(cloud: Spots, tangents: Spots, corners: Spots, work: Spots, coun
     for side in range(sides):
         bare = math.inf
         for spot in cloud:
-            bare = min(bare, norm(spot - corners[side]))
+            bare = min(bare, dot(spot - corners[side], spot - corners[side]))
         out[3] = min(out[3], abs(turn_between(headings[side], headings[(side + 1) % sides])))
-        out[4] += bare / sides
+        out[4] += math.sqrt(bare) / sides
         out[5] = min(out[5], counts[side] * perimeter / (norm(corners[(side + 1) % sides] - corners[side]) + 0.1))

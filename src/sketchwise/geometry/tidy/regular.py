@@ -45,7 +45,9 @@ def squared_up(angles: list[float], weights: list[float], most: float = SETTINGS
     [0, 31, 121, 60]
     """
     squared = [levelled(angle, most) for angle in angles]
-    waiting = sorted((at for at, angle in enumerate(squared) if abs(off_square(angle)) > 1e-12), key=weights.__getitem__)
+    waiting = sorted(
+        (at for at, angle in enumerate(squared) if abs(off_square(angle)) > 1e-12), key=weights.__getitem__
+    )
     while waiting:
         offs = {at: off_square(angles[at] - angles[waiting[-1]]) for at in waiting}
         family = [at for at in waiting if abs(offs[at]) <= SETTINGS.square]
@@ -66,7 +68,9 @@ def regular_oval(oval: Oval) -> Oval:
     if oval.short >= SETTINGS.round * oval.long:
         radius = (oval.long + oval.short) / 2
         return Oval(oval.center, radius, radius, 0.0)
-    return oval._replace(angle=levelled(oval.angle, min(SETTINGS.level / (1 - oval.short / oval.long), 3 * SETTINGS.level)))
+    return oval._replace(
+        angle=levelled(oval.angle, min(SETTINGS.level / (1 - oval.short / oval.long), 3 * SETTINGS.level))
+    )
 
 
 def rounded_box(center: complex, angle: float, half: complex, radius: float) -> tuple[list[complex], list[float]]:
@@ -101,13 +105,15 @@ def regular_polygon(kind: Kind, corners: list[complex]) -> list[complex]:
         across, down = ((middles[1] - middles[3]) / axis).real, ((middles[2] - middles[0]) / axis).imag
         if SETTINGS.equal < across / down < 1 / SETTINGS.equal:
             across = down = (across + down) / 2
-        return [sum(middles) / 4 + axis * complex(x * across, y * down) / 2 for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+        return [
+            sum(middles) / 4 + axis * complex(x * across, y * down) / 2 for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))
+        ]
     if kind in ("parallelogram", "trapezoid"):
         pairs = sorted((0, 1), key=lambda at: abs(cmath.phase(-sides[at] / sides[at + 2])))
         for at in pairs[: 2 if kind == "parallelogram" else 1]:
             angles[at] = angles[at + 2] = cmath.phase(sides[at] - sides[at + 2])
     headings = [direction(angle) for angle in squared_up(angles, lengths)]
-    crossings = [_crossing(middles[at - 1], headings[at - 1], middles[at], headings[at]) for at in range(len(corners))]
+    crossings = [crossing(middles[at - 1], headings[at - 1], middles[at], headings[at]) for at in range(len(corners))]
     sound = all(abs(new - old) < 0.25 * max(lengths) for new, old in zip(crossings, corners, strict=True))
     return crossings if sound else corners
 
@@ -122,7 +128,7 @@ def star_through(tips: list[complex], waist: float) -> list[complex]:
     return [spot for pair in zip(tips, notches, strict=True) for spot in pair]
 
 
-def _crossing(one: complex, heading: complex, other: complex, other_heading: complex) -> complex:
+def crossing(one: complex, heading: complex, other: complex, other_heading: complex) -> complex:
     slant = (heading / other_heading).imag
     return one + heading * ((other - one) / other_heading).imag / slant if abs(slant) > 1e-6 else (one + other) / 2
 

@@ -80,7 +80,9 @@ def with_fillets(legs: list[Leg], closed: bool, ink: Spots, size: float) -> list
     cuts = np.sort(gaps[: len(joints)])
     least = max(SETTINGS.least_cut * size, 0.6 * cuts[-1]) if closed else math.inf
     least = least if (cuts > least).sum() > 1 else math.inf
-    least = max(min(least, SETTINGS.plain_cut * size * (1 if closed else 2)), SETTINGS.wobble * gaps[len(joints) :].mean())
+    least = max(
+        min(least, SETTINGS.plain_cut * size * (1 if closed else 2)), SETTINGS.wobble * gaps[len(joints) :].mean()
+    )
     headings, trims = [leg.heading(0) for leg in legs], {}
     for at, cut in zip(joints, gaps.tolist(), strict=False):
         turn = cmath.phase(headings[at] / headings[at - 1])

@@ -31,7 +31,10 @@ def millimetres(length: Length, name: str, units: str) -> float:
     return number * (unit or MILLIMETRES[units])
 
 
-def outline_width(figures: list[Figure]) -> float:
-    """Return the width of the closed figures, so that notes and dimension lines do not count; failing those, of all."""
-    boxes = [figure.bounds() for figure in [figure for figure in figures if figure.closed] or figures]
-    return max(box[2] for box in boxes) - min(box[0] for box in boxes) if boxes else 0.0
+def outline_box(figures: list[Figure]) -> tuple[complex, float]:
+    """Return the top left corner and the width of the closed figures, or if there are none of all the figures.
+
+    Notes and dimension lines thus do not count.
+    """
+    lefts, tops, rights, _ = zip(*(f.bounds() for f in [f for f in figures if f.closed] or figures), strict=True)
+    return complex(min(lefts), min(tops)), max(rights) - min(lefts)

@@ -17,7 +17,7 @@ FIRM = 1e5  # the weight of a row that has to hold
 @dataclass(frozen=True)
 class SquaringSettings:
     tangent: float = math.radians(30)  # an arc that meets its neighbour within this is made tangent to it
-    level: tuple[float, float] = (math.radians(4.5), math.radians(11))  # turned to level: the longest line, a short one
+    level: tuple[float, float] = (math.radians(4.5), math.radians(16))  # turned to level: the longest line, a short one
     swing: float = 0.015  # in between, the most that this moves a line's ends, as a share of the path's size
     same_radius: float = 1.6  # arcs of one sweep whose radii are within this ratio are made equal
     drift: float = 0.06  # the most that squaring may move a corner, as a share of the path's size
@@ -41,7 +41,9 @@ def square_path(figure: Figure, grid: float = 0.0, origin: complex = 0j) -> None
         return
     left, top, right, bottom = figure.bounds()
     size = math.hypot(right - left, bottom - top)
-    units = [Leg(0j, direction((first + last) / 2), last - first) for first, last in _headings(legs, figure.closed, size)]
+    units = [
+        Leg(0j, direction((first + last) / 2), last - first) for first, last in _headings(legs, figure.closed, size)
+    ]
     # Row k gives corner k from the unknowns: x and y of the first corner, then each chord's length.
     corners = np.tri(len(legs) + 1, len(legs) + 2, 1) * np.array([1, 1j, *(unit.end for unit in units)])
     rows, wanted = [], []
@@ -79,7 +81,9 @@ def on_grid(spot: complex, grid: float, origin: complex) -> complex:
 def _headings(legs: list[Leg], closed: bool, size: float) -> list[list[float]]:
     """Return the direction in which each leg should start and end, in radians."""
     chords = [leg.end - leg.start for leg in legs]
-    headings = [[cmath.phase(chord) + sign * leg.sweep / 2 for sign in (-1, 1)] for chord, leg in zip(chords, legs, strict=True)]
+    headings = [
+        [cmath.phase(chord) + sign * leg.sweep / 2 for sign in (-1, 1)] for chord, leg in zip(chords, legs, strict=True)
+    ]
     lines = [at for at, leg in enumerate(legs) if not leg.sweep]
     lengths, (least, most) = [abs(chords[at]) for at in lines], SETTINGS.level
     turns = [min(max(2 * SETTINGS.swing * size / length, least), most) for length in lengths]
@@ -89,7 +93,9 @@ def _headings(legs: list[Leg], closed: bool, size: float) -> list[list[float]]:
     for after in range(not closed, len(legs)):
         arriving, leaving = bool(legs[after - 1].sweep), bool(legs[after].sweep)
         kink = math.remainder(headings[after][0] - headings[after - 1][1], math.tau)
-        if (arriving or leaving) and abs(kink) < min(SETTINGS.tangent, 0.6 * max(abs(legs[after - 1].sweep), abs(legs[after].sweep))):
+        sweep = max(legs[after - 1].sweep, legs[after].sweep, key=abs)
+        is_short = kink * sweep > 0 and abs(sweep) < math.pi / 2  # as a fillet often is, that stops before its line
+        if abs(kink) < min(SETTINGS.tangent * (1.4 if is_short else 1), 0.8 * abs(sweep)):
             headings[after - 1][1] += kink * arriving / (arriving + leaving)
             headings[after][0] -= kink * leaving / (arriving + leaving)
     return [pair if abs(pair[1] - pair[0]) > REGULAR.square / 5 else [pair[0]] * 2 for pair in headings]
@@ -97,7 +103,11 @@ def _headings(legs: list[Leg], closed: bool, size: float) -> list[list[float]]:
 
 def _twin_arcs(legs: list[Leg], units: list[Leg]) -> list[tuple[int, int]]:
     """Return pairs of arcs, such as a plate's corners, that were meant to be alike."""
-    arcs = sorted((round(abs(unit.sweep), 6), abs(leg.start - leg.center), at) for at, (leg, unit) in enumerate(zip(legs, units, strict=True)) if leg.sweep)
+    arcs = sorted(
+        (round(abs(unit.sweep), 6), abs(leg.start - leg.center), at)
+        for at, (leg, unit) in enumerate(zip(legs, units, strict=True))
+        if leg.sweep
+    )
     twins, first = [], 0
     for place, (sweep, radius, at) in enumerate(arcs):
         if sweep != arcs[first][0] or radius > SETTINGS.same_radius * arcs[first][1]:

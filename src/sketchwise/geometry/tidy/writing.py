@@ -15,7 +15,7 @@ class WritingSettings:
     touch: float = 0.06  # strands this close, as a share of the smaller, are one glyph
     unlike: float = 4.0  # unless one is this many times the size of the other
     space: float = 0.9  # between two glyphs of a word, as a share of the taller's height
-    taller: float = 2.8  # the most that one of them is, times the other
+    taller: float = 3.3  # the most that one of them is, times the other
     overlap: float = 0.4  # of their heights, as a share of the shorter
     bent: float = 2.3  # radians that a strand turns, if it is more than a line or a corner
     curly: float = 4.5  # radians that a strand turns, if it is likelier a letter than a line
@@ -36,7 +36,7 @@ class Writing(NamedTuple):
 
 
 def find_writing(sheet: Sheet, loose: Flags, shaped: Flags, angular: Flags, rooms: Indexes) -> Writing:
-    """Look for words among the loose strands. Those that are `shaped` make a good shape, but may yet be letters.
+    """Look for words among the loose strands, some of which are `shaped` and may yet be letters.
 
     Few letters are `angular`, as a rectangle is. A word stays within one of the `rooms`, of which each strand has a number.
     """
@@ -51,7 +51,9 @@ def find_writing(sheet: Sheet, loose: Flags, shaped: Flags, angular: Flags, room
         ends = strands.ends.reshape(-1, 2)[chosen]
         alike |= abs(ends[one, :, None] - ends[other, None]).min((1, 2)) < sheet.pen_width
     alike &= rooms[chosen[one]] == rooms[chosen[other]]
-    _, firsts, glyph = np.unique(components(len(chosen), one[alike], other[alike]), return_index=True, return_inverse=True)
+    _, firsts, glyph = np.unique(
+        components(len(chosen), one[alike], other[alike]), return_index=True, return_inverse=True
+    )
     around = np.tile([np.inf, np.inf, -np.inf, -np.inf], (glyph.max() + 1, 1))
     np.minimum.at(around[:, :2], glyph, boxes[:, :2])
     np.maximum.at(around[:, 2:], glyph, boxes[:, 2:])

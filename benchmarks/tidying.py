@@ -1,0 +1,72 @@
+"""What tidying costs, beside one recognition and as a page grows: python benchmarks/tidying.py [PAGES]
+
+If the rows of PAGES have `groups`, as the flowcharts do, it also says how many of them were found.
+"""
+
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import sketchwise as sw
+
+EXAMPLE = Path(__file__).parent.parent / "examples" / "whiteboard.ndjson"
+KINDS = {
+    "process": {"rectangle", "rounded-rectangle"}, "data": {"parallelogram"}, "decision": {"diamond"},
+    "terminator": {"ellipse", "circle", "rounded-rectangle"}, "connection": {"circle", "ellipse"}, "arrow": {"arrow"},
+}  # fmt: skip
+
+
+def seconds(*jobs: Callable[[], object]) -> list[float]:
+    """Return the least processor time of each job, taking turns so that all meet the same machine."""
+
+    def once(job: Callable[[], object]) -> float:
+        began = time.process_time()
+        job()
+        return time.process_time() - began
+
+    return np.min([[once(job) for job in jobs] for _ in range(3)], axis=0).tolist()
+
+
+def tiled(page: sw.Sketch, copies: int) -> sw.Sketch:
+    left, top, right, bottom = page.bounds
+    steps = np.column_stack(np.divmod(np.arange(copies), round(copies**0.5))) * (right - left, bottom - top) * 1.2
+    return sw.Sketch([stroke + step for step in steps for stroke in page.strokes])
+
+
+def report_groups(pages: sw.Sketches) -> None:
+    """A symbol is found if a shape of its kind shares nine tenths of their joint ink."""
+    hits: dict[str, list[bool]] = {"handwriting untouched": [], "nodes found": [], "arrows found": []}
+    for page in pages:
+        result, ink = sw.tidy(page), np.array([np.hypot(*np.diff(stroke, axis=0).T).sum() for stroke in page.strokes])
+        for group in page.fields["groups"]:
+            wanted = set(group["strokes"])
+            if group["kind"] == "text":
+                hits["handwriting untouched"] += [stroke in result.untouched for stroke in wanted]
+                continue
+            got = [set(shape.strokes) for shape in result.shapes if shape.kind in KINDS[group["kind"]]]
+            found = any(ink[list(wanted & own)].sum() >= 0.9 * ink[list(wanted | own)].sum() for own in got)
+            hits["arrows found" if group["kind"] == "arrow" else "nodes found"].append(found)
+    print(", ".join(f"{name} {np.mean(flags):.1%}" for name, flags in hits.items()))
+
+
+def main() -> None:
+    pages = sw.read(*sys.argv[1:] or [EXAMPLE])
+    some = list(pages[:: max(1, len(pages) // 40)])
+    doodles = [sw.Sketch(page.strokes[:5]) for page in some] * (200 // len(some))
+    tidying, recognising = seconds(lambda: list(map(sw.tidy, some)), lambda: list(map(sw.recognize, doodles)))
+    tidying, recognising = tidying / len(some), recognising / len(doodles)
+    print(f"a page: {tidying * 1e3:.1f} ms, or {tidying / recognising:.1f} recognitions of {recognising * 1e3:.2f} ms")
+    larger = [tiled(some[0], copies) for copies in (1, 10, 100)]
+    times = seconds(*(partial(sw.tidy, page) for page in larger))
+    for page, took, before in zip(larger[1:], times[1:], times, strict=False):
+        print(f"{page.ink.stroke_count:,} strokes: {took * 1e3:.0f} ms, {took / before:.1f} times a tenth as many")
+    if "groups" in pages[0].fields:
+        report_groups(pages)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,77 @@
+"""Reasons to leave ink alone even though it makes a shape: it stands in a word, or is as small as a letter."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sketchwise.core.arrays import Flags, Floats
+from sketchwise.geometry.tidy.chains import Chain
+from sketchwise.geometry.tidy.figures import Figure
+from sketchwise.geometry.tidy.index import nearest
+from sketchwise.geometry.tidy.layout import Layout
+from sketchwise.geometry.tidy.sheet import Sheet, diagonals
+from sketchwise.geometry.tidy.writing import Writing
+
+
+@dataclass(frozen=True)
+class DoubtSettings:
+    in_word: float = 0.1  # what is left of the confidence in a shape that stands in a word
+    small: float = 0.3  # and in one that is as small as a letter, and touches nothing
+    letter: float = 2.2  # the size below which it is, in letters' heights
+    dwarfed: float = 0.13  # or as a share of a neighbour's size; half this on a page that has words to go by
+    zero: float = 1.5  # an ellipse no longer than this many letters is a zero, as a hole would be round
+    speck: float = 4.0  # traced ink smaller than this many pen widths is no shape
+
+
+SETTINGS = DoubtSettings()
+
+
+@dataclass(frozen=True)
+class Doubts:
+    sheet: Sheet
+    layout: Layout
+    writing: Writing
+
+    def weigh(self, figures: list[Figure], unsure: set[Figure]) -> None:
+        """Lower the confidence in specks, and in those of the `unsure` figures that may be letters."""
+        boxes, writing = self.sheet.boxes_of([figure.members for figure in figures]), self.writing
+        for figure, size, floor in zip(figures, diagonals(boxes).tolist(), self._least_sizes(boxes), strict=True):
+            is_part = writing.glyph_sizes[figure.members[0]] > 1.2 * size
+            # A small figure inside a large one may be a hole; outside, one with no name is likelier a label.
+            is_label = (is_part or figure.kind in ("path", "arrow")) and self.layout.around[figure.members[0]] < 0
+            is_small = size < (floor if is_label else SETTINGS.letter * writing.letter)
+            if size < SETTINGS.speck * self.sheet.pen_width:
+                figure.confidence = 0
+            elif figure in unsure and writing.in_word[figure.members].any():
+                figure.confidence *= SETTINGS.in_word
+            elif figure in unsure and is_small and (figure.kind != "ellipse" or is_part):
+                figure.confidence *= SETTINGS.small
+
+    def weigh_oval(self, figure: Figure) -> None:
+        if figure.kind == "ellipse" and figure.oval and 2 * figure.oval.long < SETTINGS.zero * self.writing.letter:
+            figure.confidence *= SETTINGS.small
+
+    def trust_in(self, chains: list[Chain]) -> Floats:
+        """Return the chance that each chain is drawing, whatever its form."""
+        boxes = self.sheet.boxes_of([chain.members for chain in chains])
+        sizes, floor, first = diagonals(boxes), self._least_sizes(boxes), [chain.members[0] for chain in chains]
+        is_small = (sizes < floor) & ((self.writing.glyph_sizes[first] < floor) | (sizes < 0.5 * floor))
+        trust = np.where(is_small & ~self._bridges(chains, sizes, floor), SETTINGS.small, 1.0)
+        return np.where(self.writing.in_word[first], SETTINGS.in_word, trust) * (
+            sizes > SETTINGS.speck * self.sheet.pen_width
+        )
+
+    def _least_sizes(self, boxes: Floats) -> Floats:
+        """Return the size below which ink in each box is as small as a letter would be there."""
+        strands, letter = self.sheet.strands, self.writing.letter
+        wholes = np.maximum(np.append(strands.sizes, 0), np.append(self.layout.sizes, 0)[self.layout.owner])
+        largest = wholes[nearest(boxes, 2 * diagonals(boxes), strands.boxes, 12)].max(1)
+        return np.maximum(SETTINGS.letter * letter, SETTINGS.dwarfed * largest * (0.5 if letter else 1))
+
+    def _bridges(self, chains: list[Chain], sizes: Floats, large: Floats) -> Flags:
+        """Say which chains touch large ink at both ends, as a short wall or the mark of an angle does."""
+        strands, ends = self.sheet.strands, np.array([(c.entries[0], c.entries[-1] ^ 1) for c in chains]).ravel()
+        outlines = np.append(self.layout.sizes, 0)[self.layout.owner[:-1]]
+        wholes, reach = np.maximum(strands.sizes, outlines), np.repeat(0.2 * sizes, 2) + self.sheet.pen_width
+        near = self.sheet.closest(strands.ends[ends], reach, wholes >= large.min(), ends // 2)[0].reshape(-1, 2)
+        return ((near >= 0) & (wholes[near] >= large[:, None])).all(1)
