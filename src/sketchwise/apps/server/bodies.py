@@ -1,5 +1,6 @@
 """From the bytes of a request to sketches. This runs in a lane, as parsing takes time too."""
 
+import logging
 import math
 import tempfile
 from collections.abc import Generator, Iterator
@@ -21,6 +22,8 @@ from sketchwise.formats.notices import Notices
 from sketchwise.formats.reading import read_source
 from sketchwise.formats.rows import parse_row
 from sketchwise.formats.sources import Source
+
+logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # a damaged form is the client's to hear about
 
 
 class Remarks(Notices):

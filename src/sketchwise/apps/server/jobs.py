@@ -3,6 +3,7 @@
 import io
 import shutil
 import tempfile
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -36,6 +37,20 @@ class Reply(NamedTuple):
 
 def recognize(body: Body, index: int | None, **options: Any) -> Reply:
     return _json(sw.recognize(body.one(index), **options).to_json())
+
+
+def recognize_each(bodies: Sequence[Body], index: int | None, **options: Any) -> list[Reply | Exception]:
+    """`recognize` for the bodies of several requests. A bad one spoils only its own answer."""
+
+    def sketch_in(body: Body) -> sw.Sketch | Exception:
+        try:
+            return body.one(index)
+        except Exception as fault:
+            return fault
+
+    found = list(map(sketch_in, bodies))
+    results = iter(sw.recognize([sketch for sketch in found if isinstance(sketch, sw.Sketch)], **options))
+    return [sketch if isinstance(sketch, Exception) else _json(next(results).to_json()) for sketch in found]
 
 
 def segment(body: Body, index: int | None, format: str | None, **options: Any) -> Reply:

@@ -26,6 +26,7 @@ class Lane:
     """A bounded queue in front of some threads."""
 
     def __init__(self, threads: int, places: int) -> None:
+        self.width = threads  # how many jobs run at once
         self._threads, self._free = ThreadPoolExecutor(threads), places
 
     @contextmanager

@@ -95,8 +95,8 @@ def _response(reply: jobs.Reply) -> Response:
     return Response(reply.content, headers=headers, media_type=reply.media_type)
 
 
-def _listed(labels: str | None) -> list[str] | None:
+def _listed(labels: str | None) -> tuple[str, ...] | None:
     try:
-        return None if labels is None else [name for name in next(csv.reader([labels], skipinitialspace=True)) if name]
+        return None if labels is None else tuple(filter(None, next(csv.reader([labels], skipinitialspace=True))))
     except csv.Error:
         raise UsageError("labels should be names on one line, with commas between them") from None

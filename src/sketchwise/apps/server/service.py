@@ -8,12 +8,13 @@ from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import ExitStack, asynccontextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from starlette.requests import Request
 
 from sketchwise.apps.server import jobs, warming
 from sketchwise.apps.server.bodies import Body
+from sketchwise.apps.server.gathering import Gatherer
 from sketchwise.apps.server.lanes import Lane, ProcessLane
 from sketchwise.apps.server.settings import Limits, RefusalError
 from sketchwise.core.errors import UsageError
@@ -37,6 +38,7 @@ class Service:
             self.folders[job] = folder
         processes = max(1, min(MOST_PROCESSES, thread_count() // 2))
         self.guesses = Lane(min(MOST_THREADS, thread_count()), limits.guesses_waiting)
+        self._gatherer: Gatherer[Body, jobs.Reply] = Gatherer(self.guesses, jobs.recognize_each)
         self.strokes: Lane = ProcessLane(processes, limits.strokes_waiting, limits.job_seconds)
         self.files: Lane = ProcessLane(processes, limits.files_waiting, limits.job_seconds)
         self.warm = False  # whether every feature has been compiled
@@ -54,13 +56,18 @@ class Service:
                 lane.close()
 
     async def do(self, request: Request, lane: Lane, job: Callable[..., T], **options: Any) -> T:
-        """Run `job` on the request's body: in `lane` if that is a few strokes, or else with the files."""
+        """Run `job` on the request's body: in `lane` if that is a few strokes, or else with the files.
+
+        The lane for guesses takes only `jobs.recognize`, which it does in batches.
+        """
         with ExitStack() as held:
             body, large = await self._body(request, lambda: held.enter_context(self.files.place()))
             lane = self.files if large or body.is_upload else lane
             if not large:  # a large body took its place as it came in
                 held.enter_context(lane.place())
-            if lane is not self.guesses and isinstance(options.get("model"), Model):
+            if lane is self.guesses:
+                return cast(T, await self._gatherer.run(body, **options))
+            if isinstance(options.get("model"), Model):
                 options["model"] = jobs.portable(options["model"])
             return await lane.run(partial(job, body, **options))
 

@@ -47,8 +47,8 @@ export function segmented(result, strokes) {
   const pieces = result.strokes.flatMap((stroke) => stroke.pieces);
   const vertices = new Set(pieces.flatMap(({ start, end }) => (start ? [`M${start}h0`, `M${end}h0`] : [])));
   const d = [...vertices].join("");
-  const rows = tally(pieces, (piece) => piece.type).map(([type, found]) => cells(swatch(PIECE_COLORS[type]), `${type}s`, found.length));
-  rows.push(cells(html("span", { class: "swatch vertex" }), "vertices", vertices.size));
+  const rows = tally(pieces, (piece) => piece.type).map(([type, found]) => cells(swatch(PIECE_COLORS[type]), type, found.length));
+  rows.push(cells(html("span", { class: "swatch vertex" }), "vertex", vertices.size));
   return {
     marks: [
       ...pieces.map((piece) => svg("path", { d: pathOfPiece(piece), class: piece.type, stroke: PIECE_COLORS[piece.type] })),

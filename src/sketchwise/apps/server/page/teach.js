@@ -101,12 +101,14 @@ $("#example").onsubmit = (event) => {
   if (!word) return say("Give the symbol a name first.");
   add([{ word, ...rowOf(drawing.state) }]);
   drawing.clear();
+  say(`${counted(symbols().get(word).length, "example")} of “${word}”. Draw the next.`);
 };
 
 $("#train").onclick = () => working($("#train"), async () => {
   await train();
   if (!isCurrent()) await train(); // the examples changed meanwhile
   use(true);
+  $("#panel").scrollTo(0, 0); // to the guesses
 });
 
 $("#save-examples").onclick = () => working($("#save-examples"), async () => {

@@ -61,6 +61,7 @@ function open(name) {
   }
   for (const section of all("section[data-view]")) section.hidden = section.dataset.view !== name;
   $(`#${name}-found`)?.replaceChildren();
+  $("#panel").scrollTo(0, 0);
   board.cover(null);
   refresh();
 }

@@ -1,0 +1,245 @@
+"""The page in Chromium, drawn on with the pointer."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from browser import browser_page, chromium  # noqa: F401
+from drawn_parts import figure, ring
+from drawn_symbols import SYMBOLS
+
+import sketchwise as sw
+
+expect = pytest.importorskip("playwright.sync_api").expect
+PATIENCE = 120_000  # milliseconds; the server may still be compiling
+expect.set_options(timeout=PATIENCE)
+
+BOX = [(100, 100), (300, 102), (301, 220), (99, 221), (101, 104)]
+PHOTO = Path(__file__).parents[3] / "examples" / "cat.jpg"
+
+
+def opened(page, server):
+    page.set_default_timeout(PATIENCE)
+    page.goto(server)
+    page.wait_for_selector("body.ready")
+    return page
+
+
+@pytest.fixture
+def page(browser_page, server):  # noqa: F811
+    asked = []
+    browser_page.on("request", lambda request: asked.append(request.url))
+    yield opened(browser_page, server)
+    assert all(url.removeprefix("blob:").startswith(server) for url in asked)
+
+
+def draw(page, *strokes, lift=True):
+    frame = page.locator("#board").bounding_box()
+    for stroke in strokes:
+        first, *rest = (np.add(stroke, (frame["x"], frame["y"]))).tolist()
+        page.mouse.move(*first)
+        page.mouse.down()
+        for point in rest:
+            page.mouse.move(*point, steps=3 if len(rest) < 6 else 1)
+        if lift:
+            page.mouse.up()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def view(page, name):
+    page.get_by_role("tab", name=name).click()
+
+
+def ink(page):
+    return page.locator("#ink path")
+
+
+def downloaded(page, button):
+    with page.expect_download() as download:
+        button.click()
+    download.value.save_as(path := Path(download.value.path()).with_name(download.value.suggested_filename))
+    return path
+
+
+def test_guesses_come_while_the_pen_is_down_and_each_view_shows_its_result(page):
+    draw(page, BOX, lift=False)
+    expect(page.locator("#guesses li")).to_have_count(5)
+    page.mouse.up()
+    view(page, "Tidy")
+    expect(page.locator("#tidy-found")).to_contain_text("rectangle")
+    draw(page, ring(500, 160, 60))
+    expect(page.locator("#overlay .shape")).to_have_count(2)
+    page.fill("[name=width]", "wide")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("width")
+    view(page, "Pieces")
+    expect(page.locator("#overlay .line")).to_have_count(4)
+    expect(page.locator("#pieces-found")).to_contain_text("vertex4")
+
+    press(page, "Clear")
+    draw(page, *(stroke[:: 1 + len(stroke) // 20] * 2 + 100 for stroke in figure("face").strokes))
+    view(page, "Parts")
+    expect(page.locator("#parts-found")).to_contain_text("eye")
+    assert page.locator("#overlay .part").count() == page.locator("#parts-found li").count() > 1
+    with page.expect_request("**/api/explain?label=*"):
+        page.locator("#guesses button").nth(1).click()
+
+
+def test_history_and_ink_outlive_a_reload_and_another_tab(page, server):
+    draw(page, BOX, [(400, 100), (400, 200)], [(450, 100), (450, 200)])
+    press(page, "Eraser")
+    draw(page, [(380, 150), (470, 150)])
+    expect(ink(page)).to_have_count(1)
+    press(page, "Undo")
+    expect(ink(page)).to_have_count(3)
+    drawn = page.inner_html("#ink")
+
+    other = opened(page.context.new_page(), server)
+    press(other, "Clear")
+    page.reload()
+    expect(ink(page)).to_have_count(3)
+    assert page.inner_html("#ink") == drawn
+    press(page, "Redo")
+    press(page, "Clear")
+    page.reload()
+    press(page, "Undo")
+    expect(ink(page)).to_have_count(1)
+
+
+def test_a_late_reply_does_not_come_back_over_newer_ink(page):
+    held = []
+    view(page, "Tidy")
+    page.route("**/api/tidy*", lambda route: held.append(route))
+    with page.expect_request("**/api/tidy*"):
+        draw(page, BOX)
+    press(page, "Clear")
+    draw(page, ring(500, 160, 60))
+    assert len(held) == 1
+    with page.expect_request("**/api/tidy*"):  # the newer question follows the answer to the older
+        held[0].continue_()
+    assert page.locator("#overlay .shape").count() == 0
+    held[1].continue_()
+    expect(page.locator("#tidy-found li")).to_have_text(["circle1"])
+
+
+def test_files_come_in_by_the_button_a_drop_and_a_paste(page):
+    draw(page, BOX)
+    with page.expect_file_chooser() as chooser:
+        press(page, "Open")
+    chooser.value.set_files(PHOTO)
+    expect(ink(page)).to_have_count(len(sw.read(PHOTO)[0].strokes))
+    press(page, "Undo")
+    expect(ink(page)).to_have_count(1)
+
+    hand_over = """([kind, name, text]) => {
+        const data = new DataTransfer();
+        data.items.add(new File([text], name));
+        const Kind = kind === "drop" ? DragEvent : ClipboardEvent;
+        dispatchEvent(new Kind(kind, {dataTransfer: data, clipboardData: data}));
+    }"""
+    rows = "\n".join(json.dumps({"drawing": [[[0, 9], [y, y]] for y in range(count)]}) for count in (2, 3))
+    page.evaluate(hand_over, ["drop", "two.ndjson", rows])
+    expect(ink(page)).to_have_count(2)
+    press(page, "Next sketch in the file")
+    expect(ink(page)).to_have_count(3)
+    page.evaluate(hand_over, ["paste", "<b>.png", "no picture"])
+    expect(page.get_by_role("status")).to_contain_text("<b>.png: not a picture")
+    expect(ink(page)).to_have_count(3)
+
+
+def test_downloads_sound_and_finishing(page):
+    draw(page, BOX)
+    for group, name in [
+        *(("Tidied", name) for name in ("SVG", "DXF", "Excalidraw", "PNG")),
+        ("As drawn", "Excalidraw"),
+    ]:
+        press(page, "Download")
+        path = downloaded(page, page.get_by_role("group", name=group).get_by_role("button", name=name))
+        assert path.suffix == f".{name.lower()}"
+        if name == "Excalidraw":
+            kinds = [element["type"] for element in json.loads(path.read_text())["elements"]]
+            assert kinds == ["rectangle" if group == "Tidied" else "freedraw"]
+        else:
+            assert {"SVG": b"<svg", "DXF": b"\nLINE\n", "PNG": b"PNG"}[name] in path.read_bytes()
+
+    press(page, "Play")
+    page.wait_for_selector("#playhead[d]", state="attached")
+    page.route("**/api/generate*", lambda route: route.continue_(url=f"{route.request.url}label=house&seed=1"))
+    first = ink(page).get_attribute("d")
+    press(page, "Finish it")
+    expect(page.get_by_role("status")).to_contain_text("Finished as “house”")
+    assert ink(page).count() > 1
+    assert ink(page).first.get_attribute("d") == first
+
+
+def test_teaching(page, api):
+    view(page, "Teach")
+    for name, shown in ("flag", "flag"), ("ground", "<i>ground"):
+        page.get_by_label("The symbol's name").fill(shown)
+        for size in (100, 90), (80, 110):
+            draw(page, *(np.multiply(stroke, size) + 300 for stroke in SYMBOLS[name]))
+            press(page, "Add example")
+    with page.expect_response("**/api/train*") as trained:
+        press(page, "Train")
+    expect(page.locator("#lesson")).to_contain_text("Trained on 4 examples of 2 symbols")
+    draw(page, *(np.multiply(stroke, 70) + 200 for stroke in SYMBOLS["ground"]))
+    expect(page.locator("#verdict")).to_have_text("<i>ground")
+
+    api.delete(f"models/{trained.value.json()['model']}")  # as when the server is restarted
+    page.reload()
+    expect(page.locator("#verdict")).to_have_text("<i>ground")
+    examples = downloaded(page, page.locator("#save-examples"))
+    assert sw.read(examples).labels == ["flag", "flag", "<i>ground", "<i>ground"]
+    zipfile.ZipFile(archive := downloaded(page, page.locator("#save-model"))).extractall(archive.parent)
+    assert sw.load_model(archive.with_suffix("")).labels == ("<i>ground", "flag")
+    page.set_input_files("#examples-file", examples)
+    expect(page.locator("#symbols svg")).to_have_count(8)
+    page.get_by_label("Take out this example of flag").first.click()
+    expect(page.locator("#symbols svg")).to_have_count(7)
+    page.get_by_label("Guess with my symbols").uncheck()
+    expect(page.locator("#guesses li")).to_have_count(5)
+
+
+def test_the_keyboard_alone_draws_a_box(page):
+    for key in ["Tab"] * 3:  # the tabs, Open, the paper
+        page.keyboard.press(key)
+    expect(page.locator("#cursor")).to_be_visible()
+    sides = ["ArrowRight"] * 6 + ["ArrowDown"] * 4 + ["ArrowLeft"] * 6 + ["ArrowUp"] * 4
+    for key in ["Space", *sides, "Space", "2"]:
+        page.keyboard.press(key)
+    expect(page.locator("#tidy-found")).to_contain_text("rectangle")
+    page.keyboard.press("Control+z")
+    expect(ink(page)).to_have_count(0)
+
+
+def test_on_a_phone_a_finger_draws_two_pinch_and_a_stylus_has_pressure(chromium, server):  # noqa: F811
+    with chromium.new_context(viewport={"width": 360, "height": 640}, is_mobile=True, has_touch=True) as phone:
+        page = opened(phone.new_page(), server)
+        send = phone.new_cdp_session(page).send
+
+        def touch(*steps):
+            for kind, points in zip(
+                ["touchStart"] + ["touchMove"] * (len(steps) - 1) + ["touchEnd"], [*steps, []], strict=True
+            ):
+                fingers = [{"id": at, "x": x, "y": y} for at, (x, y) in enumerate(points)]
+                send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+
+        touch([(60, 150)], [(150, 160)], [(250, 260)])
+        expect(page.locator("#guesses li")).to_have_count(5)
+        touch([(150, 200), (200, 200)], [(125, 200), (225, 200)])
+        assert float(page.get_attribute("#world", "transform").partition("scale(")[2][:-1]) == pytest.approx(2, 0.05)
+        assert ink(page).count() == 1
+
+        with page.expect_request(lambda request: "pressures" in (request.post_data or "")) as sent:
+            for kind, x in ("mousePressed", 60), ("mouseMoved", 160), ("mouseReleased", 160):
+                stylus = {"pointerType": "pen", "force": 0.75, "button": "left", "buttons": 1}
+                send("Input.dispatchMouseEvent", {"type": kind, "x": x, "y": 300, **stylus})
+        assert sent.value.post_data_json["pressures"][1][0] == 0.75
+        for control in page.locator("header button:visible, #tools button").all():
+            box = control.bounding_box()
+            assert box["x"] >= 0 and box["x"] + box["width"] <= 360 and min(box["width"], box["height"]) >= 36
