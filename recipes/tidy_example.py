@@ -86,7 +86,8 @@ def page() -> sw.Sketch:
             *arrow(350 + 277j, 350 + 177j, 216 + 176j), *arrow(120 + 366j, 121 + 424j),
         ],
         GREEN: [
-            pen(*plate, shake=0.7), pen(arc(525 + 315j, 21, 19, -80, 290)), pen(arc(716 + 317j, 20, 20, -90, 280), shake=0.5),
+            pen(*plate, shake=0.7), pen(arc(525 + 315j, 21, 19, -80, 290)),
+            pen(arc(716 + 317j, 20, 20, -90, 280), shake=0.5),
             *span, pen(span[0][0] + 16 - 10j, span[0][0], span[0][0] + 16 + 10j, shake=0.4, smooth=1),
         ],
         BLACK: [

@@ -42,7 +42,11 @@ class Found(NamedTuple):
 
 def find_arrows(sheet: Sheet, layout: Layout, free: Flags, writing: Writing, least: float) -> list[Found]:
     """Return arrows made of free strands, which are then no longer free. An empty outline may be taken for a head."""
-    strands, berths, usable = sheet.strands, Berths.of(sheet, layout, free), free | layout.strands_of(~layout.holds)
+    strands, berths, usable = (
+        sheet.strands,
+        Berths.of(sheet, layout, free, writing),
+        free | layout.strands_of(~layout.holds),
+    )
     room = berths.gaps.reshape(-1, 2)
     is_wall = free & (room.max(1) < 0.05 * strands.sizes) & (strands.sizes > SETTINGS.wall * writing.letter)
     is_letter = writing.in_word & (strands.sizes < 2 * writing.letter) & np.isinf(room).all(1)
@@ -97,7 +101,8 @@ def _take_rest_of_heads(
     sheet: Sheet, layout: Layout, scored: Scored, taken: Taken, usable: Flags, in_word: Flags
 ) -> None:
     """Add to each head the strands that lie on it, such as a fill or a barb gone over again."""
-    rows = np.array([row for row, _ in taken.values() if scored.heads.measures[row, SHARE] < 0.65], np.int64)
+    most = np.where(scored.aims >= 0, 0.65, 0.35)  # of the shaft; a larger head covers too much else
+    rows = np.array([row for row, _ in taken.values() if scored.heads.measures[row, SHARE] < most[row]], np.int64)
     rest = np.flatnonzero(usable & (~in_word | (sheet.turning > SETTINGS.scribble)))
     head, near = pairs_in(
         nearest(boxes_at(scored.heads.shapes[rows, 0]), scored.sizes[rows], sheet.strands.boxes[rest], 12)

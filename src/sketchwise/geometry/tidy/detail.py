@@ -27,8 +27,9 @@ class DetailSettings:
     arc: float = 1.0  # and one more arc
     shortest_line: int = 3  # steps
     shortest_arc: int = 5
-    inward: float = math.radians(55)  # a turn against the way round that is the corner of a notch
-    from_ends: float = 0.03  # unless it is this near the end of a stroke, as a share of the way round
+    inward: float = math.radians(62)  # a turn against the way round that is the corner of a notch
+    clean: float = 0.88  # if the ink on either side is this straight: its chord over its length
+    from_ends: float = 0.03  # and it is not this near the end of a stroke, as a share of the way round
 
 
 SETTINGS = DetailSettings()
@@ -42,6 +43,8 @@ def has_notch(ink: Spots, ends: Spots) -> bool:
     if abs(abs(turns.sum() / 3) - math.tau) > 1:
         return False
     is_inward = turns * np.sign(turns.sum()) < -SETTINGS.inward
+    is_clean = abs(ahead) > SETTINGS.clean * np.median(abs(ahead))  # a jitter or a spike doubles back on itself
+    is_inward &= is_clean & np.roll(is_clean, 3)
     is_inward &= abs(spots[:, None] - ends).min(1) > SETTINGS.from_ends * abs(ahead).sum() / 3
     return bool(is_inward.sum() > 3 or (is_inward & ~np.roll(is_inward, 1)).sum() > 1)
 

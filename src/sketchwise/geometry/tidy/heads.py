@@ -22,6 +22,7 @@ CELLS = 5  # a side of the coarse picture of a head
 MEASURES = 20 + CELLS * CELLS
 # Among the measures: mean distance from the ink, how far the shaft runs in, size over shaft, ink over two barbs.
 MISFIT, DEPTH, SHARE, INK = 0, 7, 8, 15
+BARE = 9  # and the distance from the middle of a barb to the ink
 ROUGHEST = 22.0  # the most faults that a candidate may have
 
 

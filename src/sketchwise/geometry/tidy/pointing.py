@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sketchwise.core.arrays import Flags, Floats, Indexes
-from sketchwise.geometry.tidy.heads import DEPTH, INK, MISFIT, SHARE, Heads
+from sketchwise.geometry.tidy.heads import BARE, DEPTH, INK, MISFIT, SHARE, Heads
 from sketchwise.geometry.tidy.layout import Layout
 from sketchwise.geometry.tidy.networks import head_log_odds
 from sketchwise.geometry.tidy.sheet import Sheet
@@ -29,8 +29,11 @@ class PointingSettings:
     aimless: float = 3.0  # and by a traced head inside an outline that points at nothing, as letters and marks do
     part: float = 1.4  # by which a reading is preferred for each further strand that it explains
     bulk: float = 4.0  # and is held back for each strand, times its head's share of the shaft beyond two fifths
+    rough: float = 0.075  # the misfit beyond which a large head counts only if its arrow joins two outlines
+    clear: float = 1.5  # and the score for its form below which it does
     reach: float = 0.5  # how far from an outline an end may stop, as a share of the shaft
     large: float = 3.5  # the size of a head, in letters, beyond which it has to be well drawn
+    loop: float = 1.8  # the size, in letters, below which an outline in a word is the loop of a letter
     blot: float = 9.0  # the size, in pen widths, below which a traced loop may be a filled head
 
 
@@ -45,8 +48,10 @@ class Berths(NamedTuple):
     targets: Flags  # the strands that an arrow may lead to or from
 
     @classmethod
-    def of(cls, sheet: Sheet, layout: Layout, free: Flags) -> "Berths":
+    def of(cls, sheet: Sheet, layout: Layout, free: Flags, writing: Writing) -> "Berths":
         strands, targets = sheet.strands, layout.strands_of(layout.holds | ~layout.is_triangle)
+        is_small = layout.strands_of(~layout.holds & (layout.sizes < SETTINGS.loop * writing.letter))
+        targets &= ~(is_small & writing.in_word)
         near, gaps = sheet.closest(strands.ends, np.repeat(strands.sizes * free, 2), targets)
         gaps[layout.owner[near] == np.repeat(layout.around, 2)] = np.inf
         return cls(layout.owner[near], gaps, targets)
@@ -82,6 +87,13 @@ def score_heads(sheet: Sheet, layout: Layout, berths: Berths, writing: Writing, 
     is_sized = strands.sizes[shaft] - np.minimum(heads.cuts, sizes) > 0.8 * writing.letter
     scores = forms + (SETTINGS.at_tip * (aims >= 0) + SETTINGS.at_tail * at_tail) * np.where(is_sized | joins, 1, 0.3)
 
+    is_rough = (heads.measures[:, MISFIT] > SETTINGS.rough) | (heads.measures[:, BARE] > 2.5 * SETTINGS.rough)
+    is_rough |= (forms < SETTINGS.clear) | (count > 3)
+    scores -= (
+        SETTINGS.in_word
+        * 2
+        * (is_rough & (sizes > 0.3 * strands.sizes[shaft]) & ~joins & (sizes > 12 * sheet.pen_width))
+    )
     letters, rooms = in_head & in_word[heads.parts], layout.around[heads.parts]
     scores -= SETTINGS.in_word * np.where(in_word[shaft], ~joins, 0.5 * letters.sum(1))
     scores -= SETTINGS.beyond * (letters & (rooms >= 0) & (rooms != layout.around[shaft, None])).any(1)

@@ -38,7 +38,7 @@ class Writing(NamedTuple):
 def find_writing(sheet: Sheet, loose: Flags, shaped: Flags, angular: Flags, rooms: Indexes) -> Writing:
     """Look for words among the loose strands, some of which are `shaped` and may yet be letters.
 
-    Few letters are `angular`, as a rectangle is. A word stays within one of the `rooms`, of which each strand has a number.
+    Few letters are `angular`, as a rectangle is. A word stays in one room; `rooms` gives each strand's.
     """
     strands, chosen = sheet.strands, np.flatnonzero(loose)
     in_word, glyph_of, glyph_sizes = np.zeros(len(sheet), bool), np.full(len(sheet), -1), np.zeros(len(sheet))
