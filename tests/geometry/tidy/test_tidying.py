@@ -2,6 +2,7 @@ import json
 
 import cv2
 import ezdxf
+import msgspec
 import numpy as np
 import pytest
 from hypothesis import given
@@ -79,7 +80,7 @@ def test_strokes_of_two_colours_are_not_one_shape():
 def test_every_stroke_is_accounted_for_once(strokes, ordered, grid):
     result = sw.tidy(sw.Sketch(strokes, ordered=ordered), sensitivity=0.9, grid=grid)
     assert every_stroke(result) == list(range(len(strokes)))
-    json.dumps(result.to_json(), allow_nan=False)
+    assert json.loads(msgspec.json.encode(result.to_json())) == result.to_json()  # finite, and of plain types
 
 
 def test_grid():

@@ -27,8 +27,8 @@ class DetailSettings:
     arc: float = 1.0  # and one more arc
     shortest_line: int = 3  # steps
     shortest_arc: int = 5
-    inward: float = math.radians(62)  # a turn against the way round that is the corner of a notch
-    clean: float = 0.88  # if the ink on either side is this straight: its chord over its length
+    inward: float = math.radians(58)  # a turn against the way round that is the corner of a notch
+    clean: float = 0.8  # if the ink on either side is this straight: its chord over its length
     from_ends: float = 0.03  # and it is not this near the end of a stroke, as a share of the way round
 
 

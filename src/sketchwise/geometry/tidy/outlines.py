@@ -28,7 +28,7 @@ class OutlineSettings:
     ring: float = 0.85  # the confidence in a closed chain that has no name
     ring_misfit: float = 0.35  # and the misfit that it is taken to have
     tight: float = 0.015  # the widest gap in a chain that was surely meant to close, as a share of its ink
-    notch: float = 0.1  # how far, in radii, ink has to leave an outline before a notch is looked for
+    notch: float = 0.08  # how far, in radii, ink has to leave an outline before a notch is looked for
     inked: float = 0.2  # the least ink on a polygon's side, for its length
     fillet: float = 0.2  # the least radius of a rectangle's round corners, as a share of half its width
     boldness: float = 2.0  # multiplies the odds of a name, as the network met more odd figures than a page holds

@@ -45,7 +45,7 @@ def shapes_of(
         stroke = cut.spans[longest][0].stroke
         common: dict[str, Any] = {
             "strokes": tuple(strokes),
-            "confidence": figure.confidence,
+            "confidence": float(figure.confidence),
             "dashed": len(cut.spans[longest]) > 1,
             "color": colors[stroke],
             "width": widths[stroke],
@@ -93,7 +93,7 @@ def _pieces(figure: Figure, cut: Cut) -> list[Piece]:
     if oval := figure.oval:
         placed = (
             _point(oval.center, cut),
-            (oval.long * cut.scale, oval.short * cut.scale),
+            (float(oval.long * cut.scale), float(oval.short * cut.scale)),
             math.degrees(oval.angle) % 180,
         )
         if figure.closed:
@@ -105,7 +105,7 @@ def _pieces(figure: Figure, cut: Cut) -> list[Piece]:
 def _piece(leg: Leg, start: Point, end: Point, cut: Cut) -> Piece:
     if not leg.sweep:
         return Line(start, end)
-    radius = abs(leg.start - leg.center) * cut.scale
+    radius = float(abs(leg.start - leg.center) * cut.scale)
     return Arc(start, end, _point(leg.center, cut), (radius, radius), 0.0, math.degrees(leg.sweep))
 
 
