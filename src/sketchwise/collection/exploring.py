@@ -8,11 +8,10 @@ import numpy as np
 from sketchwise.collection.duplicates import duplicates
 from sketchwise.collection.findings import ClassFindings, Duplicates, Exploration, Place, Suspect, Way
 from sketchwise.collection.layout import cells_of, sample_for_map
-from sketchwise.collection.looking import Looks, look_at
+from sketchwise.collection.looking import look_at
 from sketchwise.collection.means import ink_sum, sound_only
 from sketchwise.collection.suspects import doubts
-from sketchwise.collection.ways import OF_A_CLASS, OF_A_MIXTURE, group
-from sketchwise.core.arrays import Indexes
+from sketchwise.collection.ways import OF_A_CLASS, OF_A_MIXTURE, by_typicality, consistency, ways_of
 from sketchwise.core.errors import UsageError
 from sketchwise.core.results import as_batch
 from sketchwise.core.sketch import Sketch
@@ -26,7 +25,6 @@ from sketchwise.recognition.model import Model, ModelLike, load_model
 MEAN_LOOK = RenderSettings(size=128, pen=0.014, pixels=True)
 EXAMPLES = 8  # typical ones, and odd ones, of each class
 NAMED_BY = 16  # typical sketches, on which the recogniser must mostly agree to name a way
-ONE_KIND_FROM = 0.5  # the share of a lone class's ways that must get the same name, or it is taken for a mixture
 
 
 def explore(sketches: Iterable[Sketch], *, labels: bool = True, model: ModelLike = None, seed: int = 0) -> Exploration:
@@ -48,10 +46,15 @@ def explore(sketches: Iterable[Sketch], *, labels: bool = True, model: ModelLike
     members = np.split(np.argsort(classes, kind="stable"), np.cumsum(sizes)[:-1])
 
     def of_class(at: int) -> ClassFindings:
-        label = names[kinds[at]] if kinds[at] >= 0 else None
-        # A folder of all sorts is one class by its name, so a lone class may be a mixture too.
-        namer = recogniser if label is None or len(kinds) == 1 else None
-        return _class_findings(label, members[at], batch, indexes, looks, namer, np.random.default_rng([seed, at]))
+        own, label = members[at], names[kinds[at]] if kinds[at] >= 0 else None
+        settings, ways = OF_A_MIXTURE if label is None else OF_A_CLASS, []
+        for way in ways_of(own, looks, settings, np.random.default_rng([seed, at])):
+            name = _name_for(batch[way[:NAMED_BY]], recogniser) if label is None else None
+            ways.append(Way(indexes[way], (ink_sum(batch[way], MEAN_LOOK) / len(way)).astype(np.float32), name))
+        mean = np.sum([way.mean * (len(way.members) / len(own)) for way in ways], 0)
+        ranked, odd = tuple(indexes[by_typicality(own, looks)].tolist()), min(EXAMPLES, len(own) // 3)
+        typical = ranked[: min(EXAMPLES, len(own) - odd)]
+        return ClassFindings(label, len(own), consistency(own, looks), mean, tuple(ways), typical, ranked[::-1][:odd])
 
     found = in_threads(of_class, range(len(kinds)))
     mapped = sample_for_map(classes, rng)
@@ -66,28 +69,6 @@ def explore(sketches: Iterable[Sketch], *, labels: bool = True, model: ModelLike
             Duplicates(tuple(indexes[same].tolist()), alike) for same, alike in duplicates(batch, looks.thumbnails, rng)
         ),
         tuple(map(Place, indexes[mapped].tolist(), *cells_of(looks.features[mapped], rng).T.tolist())),
-    )
-
-
-def _class_findings(
-    label: str | None, members: Indexes, sketches: Sketches, indexes: Indexes, looks: Looks, namer: Model | None,
-    rng: np.random.Generator,
-) -> ClassFindings:  # fmt: skip
-    """`namer` is given for what may be a mixture of classes. `indexes` lead from `sketches` to the user's own."""
-    grouping = group(members, looks, OF_A_MIXTURE if namer else OF_A_CLASS, rng)
-    names = [namer and _name_for(sketches[way[:NAMED_BY]], namer) for way in grouping.ways]
-    commonest = max(Counter(filter(None, names)).values(), default=0)
-    if namer and label is not None and commonest >= ONE_KIND_FROM * len(names):
-        return _class_findings(label, members, sketches, indexes, looks, None, rng)
-    sums = [ink_sum(sketches[way], MEAN_LOOK).astype(np.float32) for way in grouping.ways]
-    ways = [
-        Way(indexes[way], total / len(way), name) for way, total, name in zip(grouping.ways, sums, names, strict=True)
-    ]
-    ranked, odd = indexes[grouping.by_typicality].tolist(), min(EXAMPLES, len(members) // 3)
-    typical = ranked[: min(EXAMPLES, len(members) - odd)]
-    mean = np.sum(sums, 0) / len(members)
-    return ClassFindings(
-        label, len(members), grouping.consistency, mean, tuple(ways), tuple(typical), tuple(ranked[::-1][:odd])
     )
 
 

@@ -25,7 +25,7 @@ class Way:
 class ClassFindings:
     label: str | None  # None for the sketches that have none
     count: int
-    consistency: float | None  # the mean correlation between two of its sketches, blurred: 1 if all are the same
+    consistency: float | None  # the mean correlation between the lines of two of its sketches: 1 if all agree
     mean: Floats = field(repr=False)
     ways: tuple[Way, ...] = field(repr=False)  # most common first
     typical: tuple[int, ...]  # most typical first

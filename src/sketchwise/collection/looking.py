@@ -7,12 +7,13 @@ import numpy as np
 from sketchwise.core.arrays import Floats, Indexes, Pixels
 from sketchwise.core.progress import tracked
 from sketchwise.core.sketches import Sketches
+from sketchwise.core.threads import in_threads
 from sketchwise.imaging.render import RenderSettings, render
 from sketchwise.recognition.embedding import embed, unit_length
 from sketchwise.recognition.model import Model
 
 THUMBNAIL = RenderSettings(size=32, pen=0.045)
-BLURRED_SIDE, BLUR = 16, 0.04  # the blur's standard deviation, as a share of the side
+BLUR, LINE_BLURS = 0.04, (0.02, 0.1)  # standard deviations, as shares of the side
 SAMPLE = 4096  # sketches from which principal axes are found; a collection no larger keeps all its features
 FEATURES_KEPT = 320
 CHUNK = 2048
@@ -35,8 +36,11 @@ def look_at(sketches: Sketches, model: Model, rng: np.random.Generator) -> Looks
         for chosen in tracked(in_chunks(rest), "looking"):
             features[chosen] = (embed(sketches[chosen], model) - mean) @ axes
     thumbnails = np.empty((len(sketches), THUMBNAIL.size, THUMBNAIL.size), np.uint8)
-    for at, chunk in enumerate(sketches.batches(CHUNK)):
-        thumbnails[at * CHUNK : (at + 1) * CHUNK] = render(chunk, THUMBNAIL)[..., 0]
+
+    def draw(chosen: Indexes) -> None:
+        thumbnails[chosen] = render(sketches[chosen], THUMBNAIL)[..., 0]
+
+    in_threads(draw, in_chunks(np.arange(len(sketches))))
     return Looks(features, thumbnails)
 
 
@@ -53,9 +57,20 @@ def patterns(pictures: Pixels | Floats) -> Floats:
 
 def blurred_patterns(thumbnails: Pixels) -> Floats:
     """`patterns` in which lines that lie near each other count as alike."""
-    coarse, fine = ((np.arange(side) + 0.5) / side for side in (BLURRED_SIDE, THUMBNAIL.size))
-    blur = np.exp(-0.5 * ((fine[:, None] - coarse) / BLUR) ** 2).astype(np.float32)
-    return patterns(blur.T @ (thumbnails.astype(np.float32) @ blur))
+    return patterns(_blurred(thumbnails, BLUR, THUMBNAIL.size // 2))
+
+
+def line_patterns(thumbnails: Pixels) -> Floats:
+    """`patterns` of the lines alone. Without the broad shading, two long things are not alike merely by being long."""
+    fine, broad = (_blurred(thumbnails, blur, THUMBNAIL.size) for blur in LINE_BLURS)
+    return patterns(fine - broad)
+
+
+def _blurred(thumbnails: Pixels, blur: float, side: int) -> Floats:
+    after, before = ((np.arange(count) + 0.5) / count for count in (side, THUMBNAIL.size))
+    weights = np.exp(-0.5 * ((before[:, None] - after) / blur) ** 2)
+    weights = (weights / weights.sum(0)).round(6).astype(np.float32)  # the tiniest floats are slow
+    return weights.T @ (thumbnails.astype(np.float32) @ weights)
 
 
 def in_chunks(indexes: Indexes, size: int = CHUNK) -> list[Indexes]:

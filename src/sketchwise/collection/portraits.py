@@ -6,6 +6,7 @@ import os
 from contextlib import suppress
 from functools import cache
 
+import numpy as np
 from markupsafe import Markup
 from PIL import Image
 
@@ -57,7 +58,9 @@ class Portraits:
 
 
 def mean_address(ink: Floats) -> str:
-    return _address(png_of(at_full_contrast(ink) & 0xF8), "png")  # 32 greys look the same as 256, in half the bytes
+    return _address(
+        png_of(at_full_contrast(ink) & np.uint8(0xF8)), "png"
+    )  # 32 greys look the same as 256, in half the bytes
 
 
 def _original(content: bytes) -> str:

@@ -17,7 +17,14 @@ from sketchwise.core.progress import tracked
 
 INDEX, FACTS, SIGNATURE = "index.html", "report.json", '<meta name="generator" content="sketchwise explore">'
 OWN_FILES = re.compile(r"index\.html|report\.(json|css|js)|classes|classes/\d+\.(html|wav)|(.*/)?\.DS_Store")
-SHOWN = {"suspects": 96, "duplicates": 48, "copies": 5, "of_a_way": 6, "errors": 50}  # at most; the JSON has them all
+SHOWN = {
+    "suspects": 96,
+    "duplicates": 48,
+    "copies": 5,
+    "of_a_way": 6,
+    "errors": 50,
+    "tints": 40,
+}  # at most; the JSON has them all
 
 
 def check_free(folder: Path) -> None:

@@ -1,11 +1,11 @@
 """How alike a class's sketches are, and the several ways in which it is drawn."""
 
+import math
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from sketchwise.collection.looking import Looks, blurred_patterns, in_chunks
+from sketchwise.collection.looking import Looks, blurred_patterns, in_chunks, line_patterns
 from sketchwise.core.arrays import Floats, Indexes
 from sketchwise.recognition.embedding import unit_length
 
@@ -25,41 +25,41 @@ OF_A_CLASS = WaySettings()
 OF_A_MIXTURE = WaySettings(most=24, meaning=0.6)  # with no classes, what is drawn matters more than its pose
 
 
-class Grouping(NamedTuple):
-    consistency: float | None  # the mean correlation between two of the sketches, blurred; None for a lone sketch
-    ways: list[Indexes]  # largest first, each from its most typical sketch to its least
-    by_typicality: Indexes
+def consistency(members: Indexes, looks: Looks) -> float | None:
+    """Return the mean correlation between the lines of two of the sketches; None for a lone sketch."""
+    total, squares, pairs = np.zeros(looks.thumbnails[0].size), 0.0, len(members) * (len(members) - 1)
+    for chosen in in_chunks(members):
+        lines = line_patterns(looks.thumbnails[chosen])
+        total, squares = total + lines.sum(0), squares + float(np.square(lines).sum())
+    return round(float(total @ total - squares) / pairs, 4) if pairs else None
 
 
-def group(members: Indexes, looks: Looks, settings: WaySettings, rng: np.random.Generator) -> Grouping:
-    def described(chosen: Indexes) -> tuple[Floats, Floats]:
+def by_typicality(members: Indexes, looks: Looks) -> Indexes:
+    """Put first the sketches that have most of what sets the class apart; if it is all there is, the most middling."""
+    if len(members) == len(looks.features):
+        scores = -np.einsum("ij,ij->i", looks.features, looks.features)[members]
+    else:
+        features = looks.features[members]
+        scores = unit_length(features) @ features.mean(0)
+    return members[np.argsort(-scores, kind="stable")]
+
+
+def ways_of(members: Indexes, looks: Looks, settings: WaySettings, rng: np.random.Generator) -> list[Indexes]:
+    """Return clusters, the largest first, each from its most typical sketch to its least."""
+
+    def described(chosen: Indexes) -> Floats:
         ink, meaning = blurred_patterns(looks.thumbnails[chosen]), unit_length(looks.features[chosen])
-        return ink, np.hstack([ink * (1 - settings.meaning) ** 0.5, meaning * settings.meaning**0.5])
+        return np.hstack([ink * (1 - settings.meaning) ** 0.5, meaning * settings.meaning**0.5])
 
     members = rng.permutation(members)
-    chunks = in_chunks(members, settings.sample)
-    first = described(chunks[0])
-    count = int(
-        np.clip(np.sqrt(len(members) / 2), 1, min(settings.most, max(1, len(members) // settings.least_members)))
-    )
-    centres = _merged(
-        max((_k_means(first[1], count, settings, rng) for _ in range(settings.tries)), key=_fit), settings
-    )
-    middle = looks.features[chunks[0]].mean(0) if settings is OF_A_CLASS else None
-    ink_total, squares, closeness, typicality = np.zeros(first[0].shape[1]), 0.0, [], []
-    for chosen in chunks:
-        ink, vectors = first if chosen is chunks[0] else described(chosen)
-        ink_total, squares = ink_total + ink.sum(0), squares + float(np.vdot(ink, ink))
-        closeness.append(vectors @ centres.T)
-        typicality.append(closeness[-1].max(1) if middle is None else unit_length(looks.features[chosen]) @ middle)
-    scores, pairs = np.concatenate(closeness), len(members) * (len(members) - 1)
-    order = np.argsort(-scores.max(1), kind="stable")
-    ways = [members[order][scores.argmax(1)[order] == way] for way in range(len(centres))]
-    return Grouping(
-        round(float(ink_total @ ink_total - squares) / pairs, 4) if pairs else None,
-        sorted((way for way in ways if len(way)), key=len, reverse=True),
-        members[np.argsort(-np.concatenate(typicality), kind="stable")],
-    )
+    first, *rest = in_chunks(members, settings.sample)
+    sample = described(first)
+    count = max(1, min(settings.most, len(members) // settings.least_members, math.isqrt(len(members) // 2)))
+    centres = _merged(max((_k_means(sample, count, settings, rng) for _ in range(settings.tries)), key=_fit), settings)
+    closeness = np.concatenate([sample @ centres.T, *(described(chosen) @ centres.T for chosen in rest)])
+    order = np.argsort(-closeness.max(1), kind="stable")
+    members, nearest = members[order], closeness.argmax(1)[order]
+    return sorted((members[nearest == way] for way in np.unique(nearest)), key=len, reverse=True)
 
 
 def _k_means(vectors: Floats, count: int, settings: WaySettings, rng: np.random.Generator) -> Floats:

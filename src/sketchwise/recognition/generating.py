@@ -88,7 +88,7 @@ def reconstruct(sketches: Sketch | Iterable[Sketch], model: ModelLike) -> Sketch
     from sketchwise.recognition.methods.decoder import pictures_of, thumbnails
 
     batch, coder = _check_sound(as_batch(sketches)), _autoencoder(model).predictor
-    pairs = []
+    pairs: list[Sketch] = []
     for chunk in batch.batches(CHUNK):
         seen, again = pictures_of(thumbnails(chunk, coder.look)), pictures_of(coder.decode(coder.encode(chunk)))
         for info, *pictures in zip(chunk.infos, seen, again, strict=True):

@@ -27,6 +27,8 @@ def command(
     found = sw.explore(sw.Sketches.join(sw.stream(*inputs)), labels=not no_labels, model=recogniser, seed=seed)
     for error in found.errors:
         say(f"error: {error}")
+    if len(found.classes) == 1 and found.classes[0].label is not None:
+        say(f"note: all are taken for one class, {found.classes[0].label!r}; if they are not, pass --no-labels")
     found.save(out, ", ".join(name_of(path.resolve().name) for path in inputs[:3] if str(path) != "-"))
     if as_json:
         print_json([found.to_json()])

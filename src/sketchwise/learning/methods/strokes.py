@@ -92,8 +92,8 @@ def _rows(ink: Ink, classes: Indexes) -> Arrays:
     moves, context = moves_of(ink, fitted(ink), classes)
     table = np.zeros((row * MOST_MOVES, len(CONTEXT) + 4), np.int64)
     table[np.repeat(starts, lengths) + context[:, 1]] = np.c_[context, np.repeat(starts + 1, lengths), moves]
-    table = table.reshape(row, MOST_MOVES, -1)
-    return table[..., : len(CONTEXT)].copy(), table[..., len(CONTEXT)] - 1, table[..., -3:].copy()
+    rows = table.reshape(row, MOST_MOVES, -1)
+    return rows[..., : len(CONTEXT)].copy(), rows[..., len(CONTEXT)] - 1, rows[..., -3:].copy()
 
 
 def _surprise(network: StrokeNet, context: Tensor, owners: Tensor, moves: Tensor) -> Tensor:
