@@ -35,7 +35,7 @@ def server() -> Iterator[tuple[int, psutil.Process]]:
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             port = int(re.findall(r":(\d+)/", process.stderr.readline())[0])
-            while not httpx.get(f"http://127.0.0.1:{port}/api/health", trust_env=False).json()["warm"]:
+            while not httpx.get(f"http://127.0.0.1:{port}/api/health", trust_env=False, timeout=30).json()["warm"]:
                 time.sleep(1)
             yield port, psutil.Process(process.pid)
         finally:

@@ -21,6 +21,7 @@ from sketchwise.core.errors import LimitError, ModelError, SketchwiseError
 PAGE = Path(__file__).with_name("page")
 # Stated here because Windows takes these from its registry, where .js is often plain text.
 _PAGE_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_ERROR_HEADERS = {429: {"retry-after": "1"}, 500: {"connection": "close"}}  # Uvicorn hangs up after a fault
 
 
 def create_app(service: Service, host: str = "127.0.0.1", origins: Iterable[str] = ()) -> ASGIApp:
@@ -42,7 +43,7 @@ def create_app(service: Service, host: str = "127.0.0.1", origins: Iterable[str]
         if isinstance(fault, ModelError):
             for folder in service.folders.values():  # where it lies is no business of the client's
                 why = why.replace(str(folder), folder.name)
-        headers = {"retry-after": "1"} if status == 429 else getattr(fault, "headers", None)
+        headers = _ERROR_HEADERS.get(status) or getattr(fault, "headers", None)
         return JSONResponse({"error": why.encode(errors="replace").decode()}, status, headers)
 
     for kind in SketchwiseError, RefusalError, RequestValidationError, HTTPException, ClientDisconnect, Exception:

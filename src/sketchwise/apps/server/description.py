@@ -9,7 +9,7 @@ from sketchwise.core.shapes import Kind
 
 Point = Annotated[list[float], Field(min_length=2, max_length=2)]
 _STROKE = Annotated[list[Annotated[list[float | None], Field(min_length=1)]], Field(min_length=2, max_length=3)]
-_BOX = [[[0, 90, 90, 0, 0], [0, 0, 60, 60, 0]]]
+_BOX: Any = [[[0, 90, 90, 0, 0], [0, 0, 60, 60, 0]]]
 
 
 class Open(BaseModel):

@@ -39,5 +39,9 @@ class Gatherer(Generic[T, R]):
             except Exception as fault:
                 outcomes = [fault] * len(items)
             for future, outcome in zip(futures, outcomes, strict=True):
-                if not future.done():
-                    (future.set_exception if isinstance(outcome, Exception) else future.set_result)(outcome)  # type: ignore[arg-type]
+                if future.cancelled():
+                    continue
+                if isinstance(outcome, Exception):
+                    future.set_exception(outcome)
+                else:
+                    future.set_result(outcome)

@@ -86,7 +86,8 @@ def add_routes(app: FastAPI, service: Service) -> None:
 
     @app.get("/api/health", responses=answers(description.Health), response_model=None)
     async def health() -> dict[str, Any]:
-        """The server listens only once its models are loaded."""
+        """Answer once the models are loaded."""
+        await service.ready.wait()
         return {"status": "ok", "warm": service.warm}
 
 

@@ -41,6 +41,7 @@ class Service:
         self._gatherer: Gatherer[Body, jobs.Reply] = Gatherer(self.guesses, jobs.recognize_each)
         self.strokes: Lane = ProcessLane(processes, limits.strokes_waiting, limits.job_seconds)
         self.files: Lane = ProcessLane(processes, limits.files_waiting, limits.job_seconds)
+        self.ready = asyncio.Event()  # set once strokes can be tidied without a wait, or else after a while
         self.warm = False  # whether every feature has been compiled
         self._taught: OrderedDict[str, Model] = OrderedDict()
 
@@ -48,6 +49,7 @@ class Service:
     async def running(self) -> AsyncIterator[None]:
         """Warm the workers in the background, and stop them at the end."""
         task = asyncio.create_task(self._warm_workers())
+        asyncio.get_running_loop().call_later(self.limits.ready_seconds, self.ready.set)
         try:
             yield
         finally:
@@ -122,4 +124,5 @@ class Service:
                     await lane.run(step)
                 except Exception as fault:  # the other features still work
                     log.warning("note: a feature could not be prepared: %s", fault)
+                self.ready.set()
         self.warm = True

@@ -11,6 +11,7 @@ class Limits:
     small_bytes: int = 256 << 10  # a JSON body above this waits with the photos, not with the strokes
     body_seconds: float = 60.0  # for a body to arrive
     job_seconds: float = 300.0  # for one job in a worker, which may have to compile first
+    ready_seconds: float = 15.0  # for which /api/health holds its answer while tidying is compiled
     guesses_waiting: int = 256  # requests, running or queued, in each lane
     strokes_waiting: int = 64
     files_waiting: int = 8

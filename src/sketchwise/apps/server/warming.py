@@ -20,7 +20,7 @@ def for_guesses(folders: Folders) -> None:
 
 def for_strokes(folders: Folders) -> list[Callable[[], None]]:
     """The likeliest to be asked for come first. Requests take their turns between the steps."""
-    return [_tidy, partial(_explain, folders), partial(_generate, folders), _sonify]
+    return [_tidy, _segment, partial(_explain, folders), partial(_generate, folders), _sonify]
 
 
 def for_files() -> list[Callable[[], None]]:
@@ -40,6 +40,9 @@ def _diagram() -> sw.Sketch:
 
 def _tidy() -> None:
     sw.tidy(_diagram()).to_json()
+
+
+def _segment() -> None:
     sw.segment(_diagram()).to_json()
 
 

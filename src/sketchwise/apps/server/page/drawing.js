@@ -12,9 +12,11 @@ const stored = (await store.records("drawings")).sort((a, b) => b.changed - a.ch
 store.remove("drawings", stored.slice(TABS_KEPT).filter(({ id }) => id !== tab));
 
 // A new tab goes on from the latest drawing, but under its own id: two tabs never overwrite each other.
-let { past, now, future } = stored.find(({ id }) => id === tab) ?? stored[0] ?? { past: [], now: { strokes: [] }, future: [] };
+const blank = { past: [], now: { strokes: [] }, future: [], changed: Date.now() };
+let { past, now, future, changed } = stored.find(({ id }) => id === tab) ?? stored[0] ?? blank;
 const listeners = [];
 keep();
+addEventListener("pagehide", keep); // newer tabs may have pushed this one's record out
 
 /** As many of the nearest states as are cheap to store. */
 function nearest(states) {
@@ -29,12 +31,12 @@ function nearest(states) {
 }
 
 function keep() {
-  store.put("drawings", [{ id: tab, changed: Date.now(), past: nearest(past), now, future: nearest(future) }]);
+  store.put("drawings", [{ id: tab, changed, past: nearest(past), now, future: nearest(future) }]);
 }
 
 function become(state) {
   const before = now;
-  now = state;
+  [now, changed] = [state, Date.now()];
   keep();
   for (const listener of listeners) listener(before);
 }
