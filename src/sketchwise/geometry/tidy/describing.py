@@ -40,6 +40,7 @@ WIDEST_GAP = 1.7  # radians round the middle with no ink
 SLIMMEST = 70.0  # length over width
 DEEPEST = 0.42  # mean distance in from the hull, in radii
 HOLLOW, CORE = 0.22, 0.65  # the mean and the greatest such distance for anything but a star
+SLANT, BARE = 0.56, 0.22  # at half that depth: the ink's mean slant to the way round, and the share with no ink
 SPIKY = 0.07  # and the least for a star
 STARRY = 0.11  # mean distance from the nearest star, in radii
 
@@ -100,7 +101,8 @@ def _describe(
         measures[17] = measures[18] = 1.0
         if measures[2] > SPIKY:
             fit_star(round_cloud[:CLOUD:2], fits[FIRST_CORNER[5] :], fits[STAR:], work[4], measures[17:20])
-        if (measures[2] > HOLLOW or measures[3] > CORE) and min(measures[17], measures[18]) > STARRY:
+        is_ragged = measures[2] > HOLLOW / 2 and (measures[8] > SLANT or measures[5] > BARE)
+        if (measures[2] > HOLLOW or measures[3] > CORE or is_ragged) and min(measures[17], measures[18]) > STARRY:
             continue
         found.plausible[group] = True
         for sides in range(3, 7):
@@ -167,7 +169,8 @@ def _measure_roundness(
     for at in range(CLOUD):
         depth = math.inf
         for corner in range(corners):
-            depth = min(depth, cross(sides[corner], cloud[at] - hull[corner]))
+            inside = cross(sides[corner], cloud[at] - hull[corner])
+            depth = inside if inside < depth else depth
         off = abs(norm(cloud[at]) - mean)
         out[0] += depth / CLOUD
         out[1] = max(out[1], depth)

@@ -40,11 +40,12 @@ class Doubts:
             # A small figure inside a large one may be a hole; outside, one with no name is likelier a label.
             is_label = (is_part or figure.kind in ("path", "arrow")) and self.layout.around[figure.members[0]] < 0
             is_small = size < (floor if is_label else SETTINGS.letter * writing.letter)
+            is_paired = size < floor and writing.in_company[figure.members[0]]
             if size < SETTINGS.speck * self.sheet.pen_width:
                 figure.confidence = 0
             elif figure in unsure and writing.in_word[figure.members].any():
                 figure.confidence *= SETTINGS.in_word
-            elif figure in unsure and is_small and (figure.kind != "ellipse" or is_part):
+            elif figure in unsure and ((is_small and (figure.kind != "ellipse" or is_part)) or is_paired):
                 figure.confidence *= SETTINGS.small
 
     def weigh_oval(self, figure: Figure) -> None:

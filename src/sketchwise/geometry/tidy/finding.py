@@ -56,7 +56,7 @@ def find_figures(sheet: Sheet, least: float) -> list[Figure]:
         if figure.confidence >= least and figure.kind == "path":
             inks[figure] = ink_of(sheet.strands, chains[outline.members])
         elif figure.confidence >= least:
-            outlines.shape_up(figure, outline)
+            outlines.shape_up(sheet, figure, outline)
             if figure in unsure:
                 doubts.weigh_oval(figure)
             figures.append(figure)

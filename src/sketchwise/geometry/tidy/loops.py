@@ -24,6 +24,7 @@ DRAWN = LoopSettings()
 TRACED = LoopSettings(
     detour=0.06, shortest=0.0, most_strands=20, steps=400, loops=12
 )  # junctions cut an outline small, but leave no gaps
+WINDING = 3.6  # radians that a strand turns one way and back again, beyond which it is in no group
 LONGEST_RUN = 6  # strokes drawn one after another that are tried together wherever their ends are
 
 
@@ -36,7 +37,12 @@ def loop_candidates(sheet: Sheet) -> list[tuple[int, ...]]:
     _search(keys, strands.sizes, strands.lengths, sheet.links, sheet.link_gaps, settings, found, *state)
     groups = [(strand,) for strand in np.flatnonzero(strands.lengths > 1.5 * strands.sizes).tolist()]
     groups += [tuple(sorted(s for s in loop if s >= 0)) for loop in found[found[..., 0] >= 0].tolist()]
-    return list(dict.fromkeys(groups + (_runs(sheet) if sheet.ordered else [])))
+    groups += _runs(sheet) if sheet.ordered else []
+    # The parts of an outline turn one way, and letters mostly do not.
+    steps = np.diff(sheet.samples[:, 1:-1])
+    net = abs(np.angle(steps[:, 1:] * steps[:, :-1].conj()).sum(1))
+    winding = set(np.flatnonzero(sheet.turning - net > WINDING).tolist())
+    return [group for group in dict.fromkeys(groups) if len(group) == 1 or winding.isdisjoint(group)]
 
 
 def _runs(sheet: Sheet) -> list[tuple[int, ...]]:
@@ -48,7 +54,7 @@ def _runs(sheet: Sheet) -> list[tuple[int, ...]]:
         ink, newest = ink[:-1] + lengths[count - 1 :], boxes[count - 1 :]
         around = np.hstack([np.minimum(around[:-1, :2], newest[:, :2]), np.maximum(around[:-1, 2:], newest[:, 2:])])
         sizes = diagonals(around)
-        firsts = np.flatnonzero((ink > 1.6 * sizes) & (ink < 3.5 * sizes))
+        firsts = np.flatnonzero((ink > 1.6 * sizes) & (ink < 3.3 * sizes))
         theirs = 2 * firsts[:, None] + np.arange(2 * count)
         gaps = abs(ends[theirs][:, :, None] - ends[theirs][:, None])
         gaps[:, np.arange(2 * count)[:, None] // 2 == np.arange(2 * count) // 2] = np.inf

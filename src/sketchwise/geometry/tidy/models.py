@@ -4,7 +4,18 @@ import cmath
 import math
 
 from sketchwise.core.arrays import Floats
-from sketchwise.geometry.tidy.plane import TINY, Spots, cross, dot, helper, norm, off_level, off_segment, stretch, unit
+from sketchwise.geometry.tidy.plane import (
+    TINY,
+    Spots,
+    cross,
+    dot,
+    helper,
+    norm,
+    off_level,
+    squared_off_segment,
+    stretch,
+    unit,
+)
 
 
 @helper
@@ -26,11 +37,13 @@ def fit_star(cloud: Spots, tips: Spots, fit: Spots, notches: Spots, out: Floats)
             off = math.inf
             for tip in range(5):
                 if trial:
-                    off = min(off, off_segment(spot, tips[tip], notches[tip]))
-                    off = min(off, off_segment(spot, tips[(tip + 1) % 5], notches[tip]))
+                    one = squared_off_segment(spot, tips[tip], notches[tip])
+                    other = squared_off_segment(spot, tips[tip + 1 if tip < 4 else 0], notches[tip])
                 else:
-                    off = min(off, off_segment(spot, tips[tip], tips[(tip + 2) % 5]))
-            misfit += off / len(cloud)
+                    one = other = squared_off_segment(spot, tips[tip], tips[tip + 2 if tip < 3 else tip - 3])
+                off = one if one < off else off
+                off = other if other < off else off
+            misfit += math.sqrt(off) / len(cloud)
         if trial == 0:
             out[0] = out[1] = misfit
             if misfit > 0.2:  # nothing like a star of either kind

@@ -18,6 +18,7 @@ from sketchwise.geometry.tidy.networks import KINDS, outline_chances
 from sketchwise.geometry.tidy.plane import TINY, Spots, as_points
 from sketchwise.geometry.tidy.regular import regular_oval, regular_polygon, rounded_box, star_through
 from sketchwise.geometry.tidy.sheet import Sheet
+from sketchwise.geometry.tidy.strands import Strands
 
 SIDES = {"triangle": 3, "pentagon": 5, "hexagon": 6}  # the other polygons have four
 RARE: tuple[Kind, ...] = ("pentagon", "hexagon", "star")
@@ -30,6 +31,7 @@ class OutlineSettings:
     tight: float = 0.015  # the widest gap in a chain that was surely meant to close, as a share of its ink
     notch: float = 0.08  # how far, in radii, ink has to leave an outline before a notch is looked for
     inked: float = 0.2  # the least ink on a polygon's side, for its length
+    slim: float = 7.0  # a rectangle this many times as long as it is wide
     fillet: float = 0.2  # the least radius of a rectangle's round corners, as a share of half its width
     boldness: float = 2.0  # multiplies the odds of a name, as the network met more odd figures than a page holds
     rare: float = 0.75  # the worth of a pentagon, hexagon or star, which the spaces between figures often resemble
@@ -68,7 +70,7 @@ def scored(sheet: Sheet, groups: list[tuple[int, ...]], least: float) -> list[Ou
     columns = np.array([_misfit_column(kind) for kind in KINDS])[kinds]
     means, worst = found.measures[plausible, columns], found.measures[plausible, columns + 1]
     misfits = 3 * means + 0.6 * worst
-    uneven = (worst > SETTINGS.notch) & (worst > 3 * means) & (kinds != KINDS.index("star"))
+    uneven = (worst > SETTINGS.notch) & (worst > 3 * means) & (means < 0.04) & (kinds != KINDS.index("star"))
     misfits = np.where(kinds == KINDS.index("star"), 6 * found.measures[plausible, 17:19].min(1), misfits)
     inked = SETTINGS.inked * np.minimum(1, 2 / np.exp(found.measures[plausible, 0]))  # a slim end has few points
     is_polygon = (columns >= 20) & (columns < 44)
@@ -150,7 +152,7 @@ def chosen(sheet: Sheet, candidates: list[Outline], free: Flags) -> list[Outline
     return best
 
 
-def shape_up(figure: Figure, outline: Outline) -> None:
+def shape_up(sheet: Sheet, figure: Figure, outline: Outline) -> None:
     """Give a figure the regular form of its outline."""
     fits = outline.fits.tolist()
     if outline.kind == "ellipse":
@@ -165,3 +167,19 @@ def shape_up(figure: Figure, outline: Outline) -> None:
     else:
         sides = SIDES.get(outline.kind, 4)
         figure.through(regular_polygon(outline.kind, fits[FIRST_CORNER[sides] : FIRST_CORNER[sides] + sides]))
+        if outline.kind == "rectangle":
+            _settle_ends(sheet, figure)
+
+
+def _settle_ends(sheet: Sheet, figure: Figure) -> None:
+    """The ends of a slim rectangle get hardly a point of the cloud, so place them by the ink across its middle."""
+    center, corners = sum(figure.corners) / 4, figure.corners
+    short, long = sorted((corners[1] - corners[0], corners[2] - corners[1]), key=abs)
+    if abs(long) > SETTINGS.slim * abs(short):
+        seen = (Strands.of_runs([sheet.strands.run(strand) for strand in figure.members]).evenly(1000) - center) / long
+        along = seen.real[(abs(seen.imag) < 0.25 * abs(short / long)) & (abs(abs(seen.real) - 0.5) < 0.06)]
+        near, far = (
+            float(np.median(end)) if len(end) else side
+            for end, side in ((along[along < 0], -0.5), (along[along > 0], 0.5))
+        )
+        figure.corners = [z + long * (far - 0.5 if ((z - center) / long).real > 0 else near + 0.5) for z in corners]

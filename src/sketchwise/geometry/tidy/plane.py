@@ -61,11 +61,17 @@ def turn_between(a: complex, b: complex) -> float:
 
 
 @helper
+def squared_off_segment(spot: complex, start: complex, end: complex) -> float:
+    side = end - start
+    share = dot(spot - start, side) / (dot(side, side) + TINY)
+    off = spot - start - side * (0.0 if share < 0 else 1.0 if share > 1 else share)  # `min` minds NaN, and is slower
+    return dot(off, off)
+
+
+@helper
 def off_segment(spot: complex, start: complex, end: complex) -> float:
     """Return the distance from a point to a segment."""
-    side = end - start
-    share = min(max(dot(spot - start, side) / (dot(side, side) + TINY), 0.0), 1.0)
-    return norm(spot - start - side * share)
+    return math.sqrt(squared_off_segment(spot, start, end))
 
 
 @helper

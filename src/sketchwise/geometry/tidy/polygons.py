@@ -47,8 +47,8 @@ def _nearest_side(spot: complex, tangent: complex, corners: Spots, headings: Spo
     least, chosen = math.inf, 0
     for side in range(len(corners)):
         cost = abs(cross(headings[side], spot - corners[side])) + 0.1 * abs(cross(headings[side], tangent))
-        if cost < least:
-            least, chosen = cost, side
+        chosen = side if cost < least else chosen
+        least = cost if cost < least else least
     return chosen
 
 
@@ -93,7 +93,7 @@ def fit_polygon(cloud: Spots, tangents: Spots, corners: Spots, work: Spots, coun
         counts[side] = 0
     for at in range(len(cloud)):
         side = _nearest_side(cloud[at], tangents[at], corners, headings)
-        off = off_segment(cloud[at], corners[side], corners[(side + 1) % sides])
+        off = off_segment(cloud[at], corners[side], corners[side + 1 if side + 1 < sides else 0])
         counts[side] += 1 / len(cloud)
         out[0] += off / len(cloud)
         out[1] = max(out[1], off)
@@ -102,7 +102,8 @@ def fit_polygon(cloud: Spots, tangents: Spots, corners: Spots, work: Spots, coun
     for side in range(sides):
         bare = math.inf
         for spot in cloud:
-            bare = min(bare, dot(spot - corners[side], spot - corners[side]))
+            gap = dot(spot - corners[side], spot - corners[side])
+            bare = gap if gap < bare else bare
         out[3] = min(out[3], abs(turn_between(headings[side], headings[(side + 1) % sides])))
         out[4] += math.sqrt(bare) / sides
         out[5] = min(out[5], counts[side] * perimeter / (norm(corners[(side + 1) % sides] - corners[side]) + 0.1))

@@ -30,8 +30,8 @@ SETTINGS = WritingSettings()
 
 class Writing(NamedTuple):
     in_word: Flags  # for each strand
-    glyphs: Indexes  # for each strand, a number that it shares with those that it touches
-    glyph_sizes: Floats  # for each strand, the size of them all
+    in_company: Flags  # whether it stands beside ink that is no shape, as one of two letters does
+    glyph_sizes: Floats  # the size of it together with those that it touches
     letter: float  # the usual height of a letter; zero on a page without words
 
 
@@ -41,9 +41,9 @@ def find_writing(sheet: Sheet, loose: Flags, shaped: Flags, angular: Flags, room
     Few letters are `angular`, as a rectangle is. A word stays in one room; `rooms` gives each strand's.
     """
     strands, chosen = sheet.strands, np.flatnonzero(loose)
-    in_word, glyph_of, glyph_sizes = np.zeros(len(sheet), bool), np.full(len(sheet), -1), np.zeros(len(sheet))
+    in_word, in_company, glyph_sizes = np.zeros(len(sheet), bool), np.zeros(len(sheet), bool), np.zeros(len(sheet))
     if not len(chosen):
-        return Writing(in_word, glyph_of, glyph_sizes, 0.0)
+        return Writing(in_word, in_company, glyph_sizes, 0.0)
     boxes, sizes, lengths = strands.boxes[chosen], strands.sizes[chosen], strands.lengths[chosen]
     one, other = pairs_in(nearest(boxes, SETTINGS.touch * sizes, boxes, 8))
     alike = (sizes[one] <= sizes[other]) & (sizes[other] <= SETTINGS.unlike * sizes[one])
@@ -87,8 +87,8 @@ def find_writing(sheet: Sheet, loose: Flags, shaped: Flags, angular: Flags, room
     in_word[chosen] &= (sheet.turning[chosen] > 1) | (sizes < SETTINGS.largest * letter)  # no letter has so long a line
     reach = np.where(shaped[chosen], SETTINGS.zero * (heights[glyph] < 1.3 * letter), SETTINGS.amid) * letter
     in_word[chosen] |= _amid_words(sheet, chosen, in_word, reach, rooms)
-    glyph_of[chosen], glyph_sizes[chosen] = glyph, diagonals(around)[glyph]
-    return Writing(in_word, glyph_of, glyph_sizes, letter)
+    in_company[chosen], glyph_sizes[chosen] = ((count >= 2) & (letters > 0))[glyph], diagonals(around)[glyph]
+    return Writing(in_word, in_company, glyph_sizes, letter)
 
 
 def _amid_words(sheet: Sheet, chosen: Indexes, in_word: Flags, reach: Floats, rooms: Indexes) -> Flags:
