@@ -29,7 +29,7 @@ def large_cnn(sketches: sw.Sketches, options: Options) -> Teacher:
     classes, look = len(classes_of(sketches)[0]), sw.RenderSettings(size=96, pen=0.017, motion=True)
     shape = NetShape(stem=48, widths=(96, 192, 384), blocks=(1, 2, 2))
     network, facts = train_classifier(
-        lambda: CompactNet(classes, shape), sketches, look, VARIATION, Schedule(40, batch=1024), options, 0.1
+        lambda: CompactNet(classes, shape), sketches, look, VARIATION, Schedule(33, batch=1024), options, 0.1
     )
     log.info("large CNN: %s", facts)
     return Teacher(network, look)
@@ -37,7 +37,7 @@ def large_cnn(sketches: sw.Sketches, options: Options) -> Teacher:
 
 def tuned_encoder(sketches: sw.Sketches, backbone: str, options: Options) -> Teacher:
     classes, look = len(classes_of(sketches)[0]), sw.RenderSettings(size=160, pen=0.014, motion=True)
-    schedule = Schedule(6, batch=384, muon_rate=0, adam_rate=2e-4, rate_scale=gentler_near_the_input)
+    schedule = Schedule(4.7, batch=384, muon_rate=0, adam_rate=2e-4, rate_scale=gentler_near_the_input)
     network, facts = train_classifier(
         lambda: BackboneNet(backbone, classes, look.channels), sketches, look, VARIATION, schedule, options, 0.05
     )
@@ -55,8 +55,8 @@ def main(
     data: Path,
     out: Path,
     backbone: str = "google/siglip-base-patch16-224",
-    lessons: int = 3_600_000,
-    epochs: float = 5,
+    lessons: int = 2_300_000,
+    epochs: float = 3.66,
     checkpoints: Path = Path("runs/quickdraw"),
     seed: int = 0,
 ) -> None:

@@ -7,10 +7,15 @@ from sketchwise.recognition.prediction import softmax
 
 
 def best_temperature(logits: Floats, classes: Indexes) -> float:
-    """Return the number to divide logits by that makes the held-out classes likeliest (Guo et al., 2017)."""
+    """Return the number to divide logits by (Guo et al., 2017) that best foretells when the top guess is right.
+
+    The usual likelihood of all classes spends its effort on the long tail, and leaves the top guess too confident.
+    """
+    right = logits.argmax(1) == classes
 
     def surprise(temperature: float) -> float:
-        likelihood = softmax(logits / temperature)[np.arange(len(classes)), classes]
+        confidence = softmax(logits.astype(np.float64) / temperature).max(1)
+        likelihood = np.where(right, confidence, 1 - confidence)
         # The second term keeps a handful of examples, all of them right, from making the model certain of everything.
         return float(-np.log(likelihood + 1e-12).sum() + np.log(temperature) ** 2)
 

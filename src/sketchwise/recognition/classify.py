@@ -18,7 +18,7 @@ from sketchwise.recognition.model import Model, ModelLike, load_model
 from sketchwise.recognition.prediction import Prediction
 
 CHUNK = 32  # sketches a call: enough to spread the overhead, few enough to stay in the processor's cache
-SURE_FROM = 0.4  # the least confidence in the best guess that counts as sure
+SURE_FROM = 0.5  # below this confidence the best guess is more likely wrong than right
 PLAUSIBLE_FROM = 0.05  # with `labels`, the least probability that the sketch is any of them
 
 
