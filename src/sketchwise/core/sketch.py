@@ -14,6 +14,7 @@ from sketchwise.core.arrays import Floats, Pixels, Points
 from sketchwise.core.checking import PerPoint, checked_ink
 from sketchwise.core.errors import InputError
 from sketchwise.core.ink import NO_INK, Ink
+from sketchwise.core.limits import MAX_COORDINATE
 from sketchwise.core.sparse import SparseRaster
 
 
@@ -77,7 +78,7 @@ class Sketch:
         ordered: bool = True,
         fields: Mapping[str, Any] | None = None,
     ) -> None:
-        if mm_per_unit is not None and not 0 < mm_per_unit < np.inf:
+        if mm_per_unit is not None and not 0 < mm_per_unit <= MAX_COORDINATE:
             raise InputError(f"mm_per_unit must be a positive number, not {mm_per_unit}")
         self._ink = checked_ink(strokes, times, pressures, colors, widths)
         self._info = Info(id, label, None, mm_per_unit, ordered, dict(fields or {}))
