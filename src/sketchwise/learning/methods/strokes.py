@@ -27,7 +27,7 @@ SCHEDULE = Schedule(epochs=40, batch=512, muon_rate=0.012, adam_rate=3e-3)
 VARIATION = Augmentation(turn=1.5, stretch=0.12, shear=0.02, warp=0.014, shift=0.002)  # mild, since it is learnt too
 WITHOUT_CLASS = 0.1  # the share of sketches shown as "any class", which guidance steers away from
 MIRRORED = 0.4  # the share shown in mirror image, and marked as such
-TEMPERATURE, GUIDANCE = 0.7, 1.5
+TEMPERATURE, GUIDANCE = 0.6, 2.2
 HELD_OUT_MOST = 1024  # sketches to score
 
 
