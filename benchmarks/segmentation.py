@@ -30,6 +30,11 @@ def zigzag(points: int, pieces: int = 50) -> sw.Sketch:
     return sw.Sketch([np.column_stack([x, abs(x % 2 - 1)]) + noise])
 
 
+def every_piece(batch: sw.Sketches, *setting: str) -> object:
+    """Pieces become objects when they are read, so they are read, as ShortStraw's are made."""
+    return [result.strokes for result in sw.segment(batch, *setting)]
+
+
 def seconds(*jobs: Callable[[], object]) -> list[float]:
     """Return the least processor time of each job, taking turns so that all meet the same machine."""
 
@@ -48,7 +53,7 @@ def main() -> None:
     scores = {"ShortStraw": score_segmenter(batch, "shortstraw", lambda some: list(map(shortstraw, some)))}
     scores |= {name: score_pieces(batch, *setting) for name, setting in settings.items()}
     times = seconds(
-        lambda: list(map(shortstraw, strokes)), *(partial(sw.segment, batch, *given) for given in settings.values())
+        lambda: list(map(shortstraw, strokes)), *(partial(every_piece, batch, *given) for given in settings.values())
     )
     print(f"{len(batch):,} strokes\n{'':<20}{'whole':>8}{'pieces':>8}{'mixed':>8}{'µs each':>9}{'speed':>7}")
     for (name, score), taken in zip(scores.items(), times, strict=True):

@@ -11,13 +11,13 @@ from sketchwise.geometry.joining import PRECISION, bend, join, spread_out
 from sketchwise.geometry.least_squares import (
     Oval,
     best_oval,
-    inlined,
     norm,
     oval_distances,
     principal_axes,
 )
+from sketchwise.geometry.mending import mend, next_cut
 from sketchwise.geometry.piece_table import COLUMNS, END, FIRST, KIND, LAST, MISFIT, OVAL, START, SWEEP, PieceTable
-from sketchwise.geometry.sampling import Samples
+from sketchwise.geometry.sampling import MOST_STEPS, Samples
 
 SHORTEST_SPLIT = 8  # steps
 
@@ -114,6 +114,10 @@ def _fit_pieces(path: Points, kinds: Indexes, closed: bool, fitting: Fitting, ro
         step += norm(path[i + 1, 0] - path[i, 0], path[i + 1, 1] - path[i, 1])
     step /= len(path) - 1
     allowed = fitting.stray * min(1.0, 60 * step)  # a long stroke of many pieces is judged on their scale
+    if len(path) > MOST_STEPS // 2:  # the samples of so vast a scribble skip its detail, and no split would restore it
+        allowed = math.inf
+    if fitting.mend:
+        mend(path, kinds, step)
     count, changed = 0, True
     while changed:  # each round cuts what is left to cut by a fifth at least
         count, changed = _fit_each(path, kinds, closed, fitting, rows), False
@@ -123,7 +127,7 @@ def _fit_pieces(path: Points, kinds: Indexes, closed: bool, fitting: Fitting, ro
         last = 0
         for row in range(count):
             first = last
-            last = _next_cut(kinds, first)
+            last = next_cut(kinds, first)
             misfit = bend(path, rows[row]) if rows[row, KIND] == ARC else rows[row, MISFIT]
             if misfit > allowed and last - first >= SHORTEST_SPLIT:
                 if kinds[first] == ARC:
@@ -134,19 +138,11 @@ def _fit_pieces(path: Points, kinds: Indexes, closed: bool, fitting: Fitting, ro
     return count
 
 
-@inlined
-def _next_cut(kinds: Indexes, first: int) -> int:
-    last = first + 1
-    while not kinds[last]:
-        last += 1
-    return last
-
-
 @inner
 def _fit_each(path: Points, kinds: Indexes, closed: bool, fitting: Fitting, rows: Floats) -> int:
     count = first = 0
     while kinds[first] != STOP:
-        last = _next_cut(kinds, first)
+        last = next_cut(kinds, first)
         trim = min((last - first + 4) // 10 + 1, (last - first - 1) // 3)  # corners are rounded, or missed by a step
         whole = closed and last - first == len(path) - 1 and kinds[first] == ARC
         if kinds[first] == LINE:

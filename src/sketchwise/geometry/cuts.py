@@ -22,6 +22,7 @@ class Fitting(NamedTuple):
     roundness: float = 0.87  # an ellipse whose short radius is this share of its long one is a circle
     off_circle: float = 0.012  # an arc that is further from a circle, as a share of its extent, may be elliptical
     stray: float = 0.048  # a piece that is further from its ink, as a share of the stroke's size, is split
+    mend: bool = True  # whether cuts that are plainly wrong are corrected
 
 
 class Cuts(NamedTuple):

@@ -105,7 +105,8 @@ def _solve(system: Floats, damping: float, ridge: float) -> Oval:
     for i in range(5):
         for j in range(6):
             work[i, j] = system[i, j]
-        work[i, i] += damping * system[i, i] + TINY + (ridge if i > 2 else 0.0)
+        diagonal = system[i, i] if i > 1 else (system[0, 0] + system[1, 1]) / 2  # alike for x and y, as strokes turn
+        work[i, i] += damping * diagonal + TINY + (ridge if i > 2 else 0.0)
     for i in range(5):
         for k in range(5):
             if k != i:

@@ -58,7 +58,7 @@ def cut(samples: Samples, signatures: Signatures, params: dict[str, float]) -> C
     tolerances = Tolerances(**{name.lower(): float(value) for name, value in params.items()})
     marks, seams = np.zeros(len(samples.points), np.int8), np.zeros(len(samples.sizes), np.int8)
     _cut(samples.points, samples.starts, *signatures, tolerances, marks, seams)
-    return Cuts(marks, seams, Fitting(roundness=tolerances.tol_circle, stray=math.inf))
+    return Cuts(marks, seams, Fitting(roundness=tolerances.tol_circle, stray=math.inf, mend=False))
 
 
 @kernel

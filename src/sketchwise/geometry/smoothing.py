@@ -21,6 +21,7 @@ class Roughness(NamedTuple):
     length: float
     jitter: float  # the usual distance of a point from its neighbours' chord
     bends: float  # each counts from 0 at a turn of 11 degrees to 1 at 32
+    sharp: float  # turns of over 29 degrees
     corners: float  # turns of over 25 degrees; tiny legs, a sign of noise, cancel some
     evenness: float  # 1 if it turns alike at every point, and near 0 if only at a few
 
@@ -85,7 +86,7 @@ def _halved(points: Points) -> Points:
 def _roughness(points: Points) -> Roughness:
     flat = points.reshape(-1)  # with a stride that is known, the loop vectorises
     length = norm(flat[2] - flat[0], flat[3] - flat[1])
-    jitter = bends = corners = turns = root_turns = 0.0
+    jitter = bends = sharp = corners = turns = root_turns = 0.0
     for i in range(len(points) - 2):
         ux, uy = flat[2 * i + 2] - flat[2 * i], flat[2 * i + 3] - flat[2 * i + 1]
         vx, vy = flat[2 * i + 4] - flat[2 * i + 2], flat[2 * i + 5] - flat[2 * i + 3]
@@ -94,10 +95,11 @@ def _roughness(points: Points) -> Roughness:
         turn = min(math.sqrt(abs(2 - 2 * cos)), 0.55)  # about radians
         jitter += math.sqrt(abs(ux * vy - uy * vx) / (before + after + 1e-30))  # roots, so that corners count little
         bends += max(turn - 0.2, 0.0) * (1 / 0.35)
+        sharp += 1.0 if turn > 0.5 else 0.0
         corners += (1.0 if cos < 0.9 else 0.0) - (4.0 if min(before, after) < 1 / 110.1 else 0.0)
         length, turns, root_turns = length + after, turns + turn, root_turns + math.sqrt(turn)
     evenness = root_turns**2 / (turns * max(len(points) - 2, 1) + 1e-9)
-    return Roughness(length, 1.2 * (jitter / len(points)) ** 2, bends, corners, evenness)
+    return Roughness(length, 1.2 * (jitter / len(points)) ** 2, bends, sharp, corners, evenness)
 
 
 @inner
@@ -109,14 +111,15 @@ def _bends(points: Points, jitter: float, spacing: float, unused: Indexes) -> tu
     """
     radius, count = max(max(6 * jitter, 0.00093), 0.93 * spacing), len(points)
     meant = every = longest = 0.0
-    finer = Roughness(0.0, 0.0, 0.0, 0.0, 1.0)
+    finer = Roughness(0.0, 0.0, 0.0, 0.0, 0.0, 1.0)
     while radius < 0.1:
         count = _thin(points[:count], radius, points, unused)
         found = _roughness(points[:count])
         bends = min(finer.bends, 1.3 * found.bends)
-        if min(finer.evenness, found.evenness) < TREMOR_EVENNESS or found.jitter > TREMOR_HEIGHT:
+        few_and_sharp = 0.5 * found.bends < found.sharp < 0.12 * count
+        if few_and_sharp or min(finer.evenness, found.evenness) < TREMOR_EVENNESS or found.jitter > TREMOR_HEIGHT:
             meant = max(meant, bends)
         every, longest, finer, radius = max(every, bends), max(longest, found.length), found, 1.9 * radius
-    if longest > TREMOR_DETOUR * finer.length:
+    if longest > TREMOR_DETOUR * finer.length or meant > max(20, 0.3 * every):
         return every, 0.0
     return meant, 2.5 * finer.length / every if every > 1.5 * meant + 10 else 0.0

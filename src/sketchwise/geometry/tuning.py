@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from sketchwise.core.arrays import Flags, Floats, Indexes, starts_of
+from sketchwise.core.arrays import Flags, Floats, Indexes, Points, starts_of
 from sketchwise.core.errors import InputError, UsageError
 from sketchwise.core.jit import kernel
 from sketchwise.core.sketch import Sketch
@@ -17,8 +17,9 @@ from sketchwise.core.sketches import Sketches
 from sketchwise.formats.outputs import Output
 from sketchwise.geometry.annealing import Cost, Run, Schedule, Sweep, anneal, sweep
 from sketchwise.geometry.cuts import ARC, LINE, OPEN, SMOOTH, STOP, WHOLE, Codes, Method
+from sketchwise.geometry.fit import fit_circle, fit_ellipse
 from sketchwise.geometry.parameters import FORMAT, VERSION, ParameterFile, method_named
-from sketchwise.geometry.piece_scoring import Label, PieceScore, labelled, score_pieces
+from sketchwise.geometry.piece_scoring import Label, PieceScore, follows, labelled, score_pieces
 from sketchwise.geometry.sampling import sample
 
 log = logging.getLogger(__name__)
@@ -122,19 +123,29 @@ def cost_function(method: Method, batch: Sketches, labels: list[Label]) -> Cost:
     meant_starts = starts_of([len(label.pieces) for label in labels])
     closed = np.array([label.closed for label in labels])
     apart = np.array([info.fields.get("closed") is False for info in batch.infos])
+    roundness = np.array(list(map(_roundness_of_ellipse, batch.ink.by_stroke(batch.ink.points), labels)))
 
     def cost_of(solution: Floats) -> float:
-        marks, seams, _ = method.cut(samples, measured, dict(zip(method.ranges, solution.tolist(), strict=True)))
-        return 100 - 100 * _count_right(marks, samples.starts, seams, meant, meant_starts, closed, apart) / len(labels)
+        marks, seams, fitting = method.cut(samples, measured, dict(zip(method.ranges, solution.tolist(), strict=True)))
+        right = _spelled_right(marks, samples.starts, seams, meant, meant_starts, closed, apart)
+        return float(100 - 100 * np.mean(right & (roundness < fitting.roundness)))
 
     return cost_of
 
 
+def _roundness_of_ellipse(stroke: Points, label: Label) -> float:
+    """Return the ratio of the radii of an O that no circle follows, and that is wrong as a circle; else -1."""
+    if label.pieces != "O" or follows([fit_circle(stroke)], stroke):
+        return -1.0
+    long, short = fit_ellipse(stroke).radii
+    return short / long
+
+
 @kernel
-def _count_right(
+def _spelled_right(
     marks: Codes, starts: Indexes, seams: Codes, meant: Codes, meant_starts: Indexes, closed: Flags, apart: Flags
-) -> int:
-    right, found = 0, np.empty(len(marks), np.int8)
+) -> Flags:
+    right, found = np.zeros(len(seams), np.bool_), np.empty(len(marks), np.int8)
     for stroke in range(len(seams)):
         count, want = 0, meant[meant_starts[stroke] : meant_starts[stroke + 1]]
         for mark in marks[starts[stroke] : starts[stroke + 1]]:
@@ -151,7 +162,7 @@ def _count_right(
             while same < count and found[same] == want[(same + shift) % count]:
                 same += 1
             if same == count:
-                right += 1
+                right[stroke] = True
                 break
     return right
 
