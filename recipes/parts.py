@@ -22,7 +22,7 @@ OTHERS = 0.3  # the share of other classes' simplified sketches that is used, so
 def main(
     data: Path,
     out: Path,
-    epochs: float = 450,
+    epochs: float = 120,
     minutes: float | None = None,
     checkpoints: Path = Path("runs/parts"),
     seed: int = 0,

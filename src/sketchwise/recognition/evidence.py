@@ -11,6 +11,7 @@ from sketchwise.core.jit import kernel
 from sketchwise.core.sketch import Info
 from sketchwise.core.sketches import Sketches
 from sketchwise.recognition.classify import CHUNK, predict
+from sketchwise.recognition.familiarity import CENTRES
 from sketchwise.recognition.methods.parts import Naming, Reading, cut, runs_of
 from sketchwise.recognition.model import Model
 from sketchwise.recognition.prediction import Prediction, softmax
@@ -34,8 +35,11 @@ class Activations:
 
     def __call__(self, sketches: Sketches) -> tuple[Prediction, Floats]:
         """Return what `recognize` would, and the cells."""
-        outputs = [self._classifier.outputs(chunk, "logits", CELLS) for chunk in sketches.batches(CHUNK)]
-        logits, cells = outputs[0] if len(outputs) == 1 else map(np.concatenate, zip(*outputs, strict=True))
+        if len(sketches) <= CHUNK:
+            logits, cells = self._classifier.outputs(sketches, "logits", CELLS)
+        else:
+            outputs = [self._classifier.outputs(chunk, "logits", CELLS) for chunk in sketches.batches(CHUNK)]
+            logits, cells = map(np.concatenate, zip(*outputs, strict=True))
         return Prediction(softmax(logits / self._temperature)), cells
 
     def evidence(self, cells: Floats, labels: Indexes, chances: Floats, reading: Reading, naming: Naming) -> Floats:
@@ -45,23 +49,18 @@ class Activations:
         """
         count, side = cells.shape[:2]
         scores = self._head[labels] @ cells.reshape(count, side * side, -1).transpose(0, 2, 1)
-        rivals = (chances[:, None] + 1e-30) * (1 - np.eye(labels.shape[1]))
-        leads = scores - rivals @ scores / (rivals.sum(2, keepdims=True) + 1e-300)
-        stretches, shares = reading.stretches, np.zeros((count, side, side, naming.ink.shape[1]))
+        stretches, shares = reading.stretches, np.zeros((count, side * side, naming.ink.shape[1]))
         bounds, of_slots = stretches.starts[reading.ink.sketch_starts], naming.of_points[stretches.point_of_slot]
         _nearness(stretches.rows, stretches.lengths, bounds, of_slots, self._fitted, shares, np.empty(side))
-        by_cell = shares.reshape(count, side * side, -1)
-        return leads / (side * side * by_cell.sum(2)[:, None]) @ by_cell
+        evidence = np.zeros((*labels.shape, shares.shape[2]))
+        _share_out(scores, chances, shares, evidence)
+        return evidence
 
 
 @lru_cache(maxsize=4)
 def activations_of(model: Model) -> Activations | None:
-    """Return None for a classifier that cannot be opened up in that way."""
-    return (
-        Activations(model)
-        if model.method == "compact" and CELLS.encode() in model.files["network.onnx"][-4096:]
-        else None
-    )
+    """Return None unless the model is the compact network alone; a taught one also judges what is familiar."""
+    return Activations(model) if model.method == "compact" and CENTRES not in model.files else None
 
 
 def by_removal(
@@ -108,4 +107,25 @@ def _nearness(
             for row in range(side):
                 weight = (lengths[stretch] + 0.03) * math.exp(-min(((y - row) / REACH) ** 2 / 2, 300.0))
                 for column in range(side):
-                    shares[sketch, row, column, of_slots[slot]] += weight * across[column]
+                    shares[sketch, row * side + column, of_slots[slot]] += weight * across[column]
+
+
+@kernel
+def _share_out(scores: Floats, chances: Floats, shares: Floats, evidence: Floats) -> None:
+    """Divide each label's lead in each cell among the parts, in proportion to their `shares` of the cell."""
+    count, labels, cells = scores.shape
+    for sketch in range(count):
+        for cell in range(cells):
+            ink = 0.0
+            for leaf in range(shares.shape[2]):
+                ink += shares[sketch, cell, leaf]
+            inverse = 1 / ink
+            for label in range(labels):
+                lead, weights = 0.0, 1e-300
+                for rival in range(labels):
+                    weight = (chances[sketch, rival] + 1e-30) * (rival != label)
+                    lead += weight * (scores[sketch, label, cell] - scores[sketch, rival, cell])
+                    weights += weight
+                lead /= weights * cells
+                for leaf in range(shares.shape[2]):
+                    evidence[sketch, label, leaf] += lead * (shares[sketch, cell, leaf] * inverse)

@@ -28,10 +28,9 @@ class ExplainSettings:
     guesses: int = 5
     branches: int = 3  # labels in the tree
     chunk: int = 256  # sketches a job: enough that many are of one length, for the part network
-    # A class's support is the part network's probability for it, times a power of the classifier's as a share of
-    # its best guess's. A sketch has part names if some class has enough.
-    classifier_power: float = 0.3
-    known_from: float = 0.17
+    # A class's support is the part network's probability for it, times the classifier's as a share of its best
+    # guess's. A sketch has part names if some class has this much.
+    known_from: float = 0.03
 
 
 SETTINGS = ExplainSettings()
@@ -140,7 +139,7 @@ class _Explainer:
             return np.full(count, self._places.tolist().index(asked)), np.ones(count, bool)
         probabilities = prediction.probabilities
         support = probabilities[:, self._places] * (self._places >= 0) / probabilities.max(1, keepdims=True)
-        support = support**SETTINGS.classifier_power * softmax(reading.class_logits)[:, :-1]
+        support *= softmax(reading.class_logits)[:, :-1]
         known = support.max(1) >= SETTINGS.known_from
         return support.argmax(1), known if prediction.unfamiliar is None else known & ~prediction.unfamiliar
 
@@ -151,7 +150,7 @@ class _Explainer:
         runs = np.array([naming.of_points[lasts], strokes, firsts - offsets, lasts - offsets]).T.tolist()
         starts, holders = ink.sketch_starts.tolist(), naming.of_strokes.tolist()
         found: list[dict[int, Part]] = [{} for _ in range(len(ink))]
-        for at in np.flatnonzero(known).tolist():
+        for at in known.nonzero()[0].tolist():
             spans: dict[int, list[tuple[int, int, int]]] = {}
             for leaf, stroke, first, last in runs[bounds[at] : bounds[at + 1]]:
                 spans.setdefault(leaf, []).append((stroke - starts[at], first, last))

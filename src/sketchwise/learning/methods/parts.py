@@ -15,16 +15,16 @@ from sketchwise.core.sketches import Sketches
 from sketchwise.core.threads import in_threads
 from sketchwise.imaging.render import RenderSettings
 from sketchwise.learning.augment import Augmentation, distort
-from sketchwise.learning.exporting import to_onnx
 from sketchwise.learning.loop import Arrays, Schedule, device_of, train_network
 from sketchwise.learning.options import Options, classes_of
+from sketchwise.learning.part_exporting import exported, shrunk
 from sketchwise.learning.part_labels import Labelled, joined, labelled, thinned, traced, with_parts
 from sketchwise.learning.part_net import PartNet, PartNetShape
 from sketchwise.learning.scribbles import scribbles
 from sketchwise.recognition.methods.parts import NETWORK
 from sketchwise.recognition.methods.parts import SETTINGS as NAMING
 from sketchwise.recognition.model import Model
-from sketchwise.recognition.stretches import COLUMNS, SLOTS, StretchSettings, stretches_of
+from sketchwise.recognition.stretches import SLOTS, StretchSettings, stretches_of
 
 
 class Mix(NamedTuple):
@@ -93,8 +93,7 @@ def fit(sketches: Sketches, valid: Sketches, options: Options) -> Model:
         lambda: PartNet(len(tree), len(owners), shape),
         len(sketches), batch_of, _loss, Schedule(epochs, batch, muon_rate=0.012, adam_rate=3e-3), options,
     )  # fmt: skip
-    example = {"rows": np.zeros((2, 7, COLUMNS), np.float32), "owners": np.zeros((2, 7), np.float32)}
-    graph = to_onnx(network, example, ["leaves", "votes"], dict.fromkeys(example, (0, 1)))
+    graph = shrunk(exported(network), data, cutting)
     settings = {"stretches": asdict(cutting), "parts": tree}
     unmeasured = {"count": 0} if len(valid) and not with_parts(valid).any() else {}
     return Model("parts", tuple(tree), {NETWORK: graph}, settings, accuracy=unmeasured, training=facts)

@@ -114,13 +114,9 @@ class Split(NamedTuple):
 
 def runs_of(ink: Ink, of_points: Indexes) -> tuple[Indexes, Indexes, Indexes]:
     """Return the stroke, first point and last point of each run of one part. Runs that meet share a point."""
-    begins = np.empty(len(of_points), bool)
-    begins[1:] = of_points[1:] != of_points[:-1]
-    begins[ink.stroke_starts[:-1]] = True
-    firsts = np.flatnonzero(begins)
-    strokes = ink.stroke_starts.searchsorted(firsts, "right") - 1
-    lasts = np.append(firsts[1:], len(of_points)) - 1
-    return strokes, firsts - (firsts > ink.stroke_starts[strokes]), lasts
+    runs = np.empty((3, len(of_points)), np.int64)
+    strokes, firsts, lasts = runs[:, : _find_runs(ink.stroke_starts.copy(), of_points, runs)]
+    return strokes, firsts, lasts
 
 
 def split(ink: Ink, of_points: Indexes) -> Split:
@@ -202,3 +198,15 @@ def _tally(
             of_strokes[stroke] = best
         for leaf in leaves:
             confidences[sketch, leaf] /= ink[sketch, leaf] + 1e-300
+
+
+@kernel
+def _find_runs(stroke_starts: Indexes, of_points: Indexes, runs: Indexes) -> int:
+    count = 0
+    for stroke in range(len(stroke_starts) - 1):
+        first, last = stroke_starts[stroke], stroke_starts[stroke + 1] - 1
+        for i in range(first, last + 1):
+            if i == last or of_points[i + 1] != of_points[i]:
+                runs[0, count], runs[1, count], runs[2, count] = stroke, first, i
+                first, count = i, count + 1
+    return count
