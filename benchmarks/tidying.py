@@ -1,6 +1,7 @@
 """What tidying costs, beside one recognition and as a page grows: python benchmarks/tidying.py [PAGES]
 
-If the rows of PAGES have `groups`, as the flowcharts do, it also says how many of them were found.
+If the rows of PAGES have `groups`, as the flowcharts do, it also says how many of them were found. Rows that
+name their `shape` are only scored.
 """
 
 import sys
@@ -53,8 +54,23 @@ def report_groups(pages: sw.Sketches) -> None:
     print(", ".join(f"{name} {np.mean(flags):.1%}" for name, flags in hits.items()))
 
 
+def report_kinds(figures: sw.Sketches) -> None:
+    """A figure is named if all its strokes are one shape of its kind; any other is spared if it is at most a path."""
+    hits: dict[str, list[bool]] = {"one-stroke shapes named": [], "shapes of several strokes": [], "others spared": []}
+    for figure in figures:
+        if kind := figure.fields.get("shape"):
+            named = [shape for shape in sw.tidy(figure).shapes if shape.kind != "path"]
+            got = [(shape.kind.replace("circle", "ellipse"), len(shape.strokes)) for shape in named]
+            row = list(hits)[2 if kind == "other" else len(figure.strokes) > 1]
+            hits[row].append(got == ([] if kind == "other" else [(kind, len(figure.strokes))]))
+    print(", ".join(f"{name} {np.mean(flags):.1%}" for name, flags in hits.items()))
+
+
 def main() -> None:
     pages = sw.read(*sys.argv[1:] or [EXAMPLE])
+    if any("shape" in info.fields for info in pages.infos):
+        report_kinds(pages)
+        return
     some = list(pages[:: max(1, len(pages) // 40)])
     doodles = [sw.Sketch(page.strokes[:5]) for page in some] * (200 // len(some))
     tidying, recognising = seconds(lambda: list(map(sw.tidy, some)), lambda: list(map(sw.recognize, doodles)))

@@ -27,6 +27,7 @@ class DetailSettings:
     arc: float = 1.0  # and one more arc
     shortest_line: int = 3  # steps
     shortest_arc: int = 5
+    shortest_fillet: int = 7  # a shorter bend, unless it nearly turns back, is a corner that the pen cut
     inward: float = math.radians(58)  # a turn against the way round that is the corner of a notch
     clean: float = 0.8  # if the ink on either side is this straight: its chord over its length
     from_ends: float = 0.03  # and it is not this near the end of a stroke, as a share of the way round
@@ -86,7 +87,9 @@ def _runs(directions: Floats) -> list[tuple[int, int, bool]]:
     total, squares, moment = (running[:, None] - running for running in sums)  # by last step, then by first
     counts = np.maximum(places[:, None] - places, 1.5)
     straight = squares - total**2 / counts
-    curved = straight - 12 * (moment - total * (places[:, None] + places - 1) / 2) ** 2 / (counts**3 - counts)
+    slopes = 12 * (moment - total * (places[:, None] + places - 1) / 2) / (counts**3 - counts)
+    curved = straight - slopes**2 * (counts**3 - counts) / 12
+    curved[(counts < SETTINGS.shortest_fillet) & (abs(slopes * counts) < 0.75 * math.pi)] = np.inf
     straight = np.where(counts < SETTINGS.shortest_line, np.inf, straight + SETTINGS.line)
     curved = np.where(counts < SETTINGS.shortest_arc, np.inf, curved + SETTINGS.arc)
     costs, best, before = np.minimum(straight, curved), np.zeros(STEPS + 1), [0]

@@ -31,7 +31,8 @@ class OutlineSettings:
     tight: float = 0.015  # the widest gap in a chain that was surely meant to close, as a share of its ink
     notch: float = 0.08  # how far, in radii, ink has to leave an outline before a notch is looked for
     inked: float = 0.2  # the least ink on a polygon's side, for its length
-    slim: float = 7.0  # a rectangle this many times as long as it is wide
+    slim: float = 9.0  # a rectangle this many times as long as it is wide
+    blunt: float = 0.29  # has round ends if its ink cuts the corners by this share of half its width
     fillet: float = 0.2  # the least radius of a rectangle's round corners, as a share of half its width
     boldness: float = 2.0  # multiplies the odds of a name, as the network met more odd figures than a page holds
     rare: float = 0.75  # the worth of a pentagon, hexagon or star, which the spaces between figures often resemble
@@ -159,6 +160,8 @@ def shape_up(sheet: Sheet, figure: Figure, outline: Outline) -> None:
         ellipse = fit_ellipse(as_points(outline.cloud))
         figure.oval = regular_oval(Oval(complex(*ellipse.center), *ellipse.radii, math.radians(ellipse.angle)))
         figure.kind = "circle" if figure.oval.long == figure.oval.short else "ellipse"
+    elif outline.kind in ("rectangle", "rounded-rectangle") and _is_slim(fits[ROUNDED + 2]):
+        _shape_slim_box(sheet, figure, *fits[ROUNDED : ROUNDED + 3])
     elif outline.kind == "rounded-rectangle":
         center, axis, half, radius = fits[ROUNDED:]
         figure.through(*rounded_box(center, cmath.phase(axis), half, radius.real))
@@ -167,19 +170,31 @@ def shape_up(sheet: Sheet, figure: Figure, outline: Outline) -> None:
     else:
         sides = SIDES.get(outline.kind, 4)
         figure.through(regular_polygon(outline.kind, fits[FIRST_CORNER[sides] : FIRST_CORNER[sides] + sides]))
-        if outline.kind == "rectangle":
-            _settle_ends(sheet, figure)
 
 
-def _settle_ends(sheet: Sheet, figure: Figure) -> None:
-    """The ends of a slim rectangle get hardly a point of the cloud, so place them by the ink across its middle."""
-    center, corners = sum(figure.corners) / 4, figure.corners
-    short, long = sorted((corners[1] - corners[0], corners[2] - corners[1]), key=abs)
-    if abs(long) > SETTINGS.slim * abs(short):
-        seen = (Strands.of_runs([sheet.strands.run(strand) for strand in figure.members]).evenly(1000) - center) / long
-        along = seen.real[(abs(seen.imag) < 0.25 * abs(short / long)) & (abs(abs(seen.real) - 0.5) < 0.06)]
-        near, far = (
-            float(np.median(end)) if len(end) else side
-            for end, side in ((along[along < 0], -0.5), (along[along > 0], 0.5))
-        )
-        figure.corners = [z + long * (far - 0.5 if ((z - center) / long).real > 0 else near + 0.5) for z in corners]
+def _is_slim(half: complex) -> bool:
+    return max(half.real, half.imag) > SETTINGS.slim * min(half.real, half.imag) > 0
+
+
+def _shape_slim_box(sheet: Sheet, figure: Figure, center: complex, axis: complex, half: complex) -> None:
+    """The ends of a slim box get hardly a point of the cloud, so the ink says where and how round they are."""
+    if half.real < half.imag:
+        axis, half = axis * 1j, complex(half.imag, half.real)
+    ink = Strands.of_runs([sheet.strands.run(strand) for strand in figure.members]).evenly(2000).ravel()
+    seen, ends, cuts = (ink - center) / axis, [], []
+    for side in -1, 1:
+        near_end = seen[side * seen.real > 0.8 * half.real]
+        if not len(near_end):
+            ends.append(side * half.real)
+            continue
+        top, bottom = np.percentile(near_end.imag, (15, 85))
+        across = near_end.real[abs(near_end.imag - (top + bottom) / 2) < 0.15 * (bottom - top)]
+        ends.append(float(np.median(across)) if len(across) else side * half.real)
+        cuts += [abs(near_end - complex(ends[-1], edge)).min() for edge in (top, bottom)]
+    center, half = center + axis * (ends[0] + ends[1]) / 2, complex((ends[1] - ends[0]) / 2, half.imag)
+    if cuts and np.median(cuts) > SETTINGS.blunt * half.imag:
+        figure.kind = "rounded-rectangle"
+        figure.through(*rounded_box(center, cmath.phase(axis), half, half.imag))
+    else:
+        figure.kind, corners = "rectangle", [-half, half.conjugate(), half, -half.conjugate()]
+        figure.through(regular_polygon("rectangle", [center + axis * corner for corner in corners]))

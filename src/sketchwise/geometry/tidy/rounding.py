@@ -8,6 +8,7 @@ import numpy as np
 
 from sketchwise.geometry.tidy.figures import Leg
 from sketchwise.geometry.tidy.plane import TINY, Spots
+from sketchwise.geometry.tidy.regular import crossing
 from sketchwise.geometry.tidy.strands import Strands
 
 KNOTS = 25  # places along an elliptical arc at which it may be split
@@ -21,6 +22,7 @@ class RoundingSettings:
     arc: float = 7e-6  # and one more arc
     flat: float = 0.012  # an arc or a bend that rises less than this from its chord is a line
     flat_turn: float = math.radians(32)  # unless it turns more than this
+    slight: float = 0.035  # a bend with a chord this short, between two lines, is a corner that the pen cut
     least_cut: float = 0.011  # how far the ink must pass inside a corner for it to be round
     plain_cut: float = 0.025  # and how far, if no other corner of a closed path is as round; twice this in an open one
     wobble: float = 2.5  # and how many times as far as it strays from the lines
@@ -51,7 +53,7 @@ def as_lines_and_circles(ink: Spots, size: float) -> list[Leg]:
 
 
 def straightened(legs: list[Leg], closed: bool, size: float) -> list[Leg]:
-    """Make lines of arcs that hardly bend, and one line of two that hardly turn."""
+    """Make lines of arcs that hardly bend, one line of two that hardly turn, and corners of tiny bends."""
     if len(legs) == 1:
         return legs
 
@@ -66,6 +68,14 @@ def straightened(legs: list[Leg], closed: bool, size: float) -> list[Leg]:
         if not before.sweep and not after.sweep and is_flat(before.start, after.start, after.end, turn):
             legs[at - 1] = Leg(before.start, after.end, 0.0)
             del legs[at]
+    for at in range(len(legs) - 1, -1, -1) if closed else ():
+        before, bend, after = legs[at - 1], legs[at], legs[(at + 1) % len(legs)]
+        is_slight = abs(bend.end - bend.start) < SETTINGS.slight * size and 0 < abs(bend.sweep) < 0.7 * math.pi
+        if is_slight and len(legs) > 3 and not before.sweep and not after.sweep:
+            corner = crossing(before.end, before.heading(1), after.start, after.heading(0))
+            if abs(corner - bend.start) < SETTINGS.slight * size:
+                legs[at - 1], legs[(at + 1) % len(legs)] = before._replace(end=corner), after._replace(start=corner)
+                del legs[at]
     return legs
 
 
