@@ -1,5 +1,6 @@
 """Segmentation beside ShortStraw, and its cost on long strokes: python benchmarks/segmentation.py [DATA]"""
 
+import os
 import sys
 import time
 from collections.abc import Callable
@@ -47,6 +48,7 @@ def seconds(*jobs: Callable[[], object]) -> list[float]:
 
 
 def main() -> None:
+    os.environ["SKETCHWISE_THREADS"] = "1"  # as ShortStraw has
     batch = labelled(sw.read(*sys.argv[1:]))[0] if sys.argv[1:] else made_strokes()
     strokes = batch.ink.by_stroke(batch.ink.points)
     settings = {"SegSGeo, mid-range": ("segsgeo", "mid-range"), "SegSGeo, tuned": ("segsgeo",), "default": ()}

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from sketchwise.core.arrays import Indexes, Points
 from sketchwise.core.jit import inner, kernel
+from sketchwise.geometry.least_squares import inlined
 
 Table = NDArray[np.float32]  # a row for each cell
 
@@ -75,7 +76,7 @@ def _in_steps(path: Points) -> tuple[Table, float]:
     return grid, step
 
 
-@inner
+@inlined
 def _shifted(grid: Table, steps: int) -> tuple[Table, Table]:
     """Return x and y of the sample that lies so many steps after the middle of each cell."""
     at = MARGIN + 1 + steps
@@ -145,7 +146,7 @@ def _ties_to_ends(grid: Table, step: float, columns: Table) -> None:
         columns[30, i], columns[31, i] = 40 * step - 1, 20 / (gap + 10)
 
 
-@inner
+@inlined
 def _lower_gaps(
     xs: Table, ys: Table, tx: Table, ty: Table, x: float, y: float, ux: float, uy: float, gaps: Table
 ) -> None:

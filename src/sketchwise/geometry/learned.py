@@ -103,10 +103,11 @@ def _strays(path: Points, begin: int, end: int) -> bool:
     reach = LONGEST_HOOK * min(1.0, 128 / (len(path) - 1))
     for first, last in ((0, begin), (end + 1, len(path))):
         for i in range(first, last, 1 + (last - first) // 16):
-            nearest = math.inf
             for j in range(begin, end + 1):
-                nearest = min(nearest, (path[i, 0] - path[j, 0]) ** 2 + (path[i, 1] - path[j, 1]) ** 2)
-            if nearest > reach * reach:
+                at = j if first == 0 else begin + end - j  # from the nearer end, where a hook is answered at once
+                if (path[i, 0] - path[at, 0]) ** 2 + (path[i, 1] - path[at, 1]) ** 2 <= reach * reach:
+                    break
+            else:
                 return True
     return False
 
