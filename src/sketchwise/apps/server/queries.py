@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from sketchwise.apps.server.settings import MOST_SKETCHES
 from sketchwise.formats.table import WRITTEN
+from sketchwise.recognition.methods import Job
 
 MOST_GENERATED, LAST_INDEX, LAST_SEED = 32, 1_000_000, 2**32 - 1
 
@@ -80,4 +81,4 @@ class Train(Options):
 
 class Labels(Options):
     model: Taught = None
-    job: Literal["classify", "generate"] = Field("classify", description="What can be named, or what can be drawn.")
+    job: Job = Field("classify", description="What can be named, what has named parts, or what can be drawn.")

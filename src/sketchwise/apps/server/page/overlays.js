@@ -77,12 +77,10 @@ export function explained({ parts, tree, sentence }, strokes) {
     return html("li", { onpointerenter: light(true), onpointerleave: light(false) },
       cells(swatch(path.getAttribute("stroke")), label, figure.replace("-", "−"), bar));
   });
-  const hint = parts.length
-    ? `How far each part speaks for or against “${subject.label}”. Pick another guess to weigh that.`
-    : "Parts have names in some classes only. Try a cat, a face or an airplane.";
+  const hint = `How far each part speaks for or against “${subject.label}”. Pick another guess to weigh that.`;
   return {
     marks: [...drawn.values()],
     covered: parts.length ? [...strokes.keys()] : [],
-    summary: [html("p", { class: "sentence" }, sentence), legend(rows), quiet(hint)],
+    summary: [html("p", { class: "sentence" }, sentence), ...(parts.length ? [legend(rows), quiet(hint)] : [])],
   };
 }

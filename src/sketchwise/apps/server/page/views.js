@@ -1,8 +1,8 @@
 // The tabs, and keeping the open one's result up with the drawing.
 
-import { ask, Latest } from "./api.js";
+import { ask, get, Latest } from "./api.js";
 import { board } from "./board.js";
-import { $, all, html, svg } from "./dom.js";
+import { $, all, complain, html, svg } from "./dom.js";
 import { drawing } from "./drawing.js";
 import { onPick, pickedLabel } from "./guesses.js";
 import { explained, segmented, tidied } from "./overlays.js";
@@ -28,7 +28,7 @@ const VIEWS = {
   parts: {
     question: (row) => askClassifier("explain", row, { label: pickedLabel() }),
     look: explained,
-    hint: "Draw a cat, a face or an airplane, to see its parts and why it got its name.",
+    hint: "Draw something, to see its parts and why it got its name.",
     latest: new Latest(),
   },
 };
@@ -52,7 +52,13 @@ function refresh(grown = false) {
   });
 }
 
+async function listPartClasses() {
+  const { labels } = await (await get("labels", { job: "parts" })).json();
+  $("#part-classes").textContent = `These have named parts: ${labels.join(", ")}.`;
+}
+
 function open(name) {
+  if (name === "parts") listPartClasses().catch(complain);
   document.body.dataset.view = name;
   session.set("view", name);
   for (const tab of all("#views button")) {
