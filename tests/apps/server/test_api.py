@@ -123,6 +123,8 @@ def test_teaching_from_a_zip_to_a_model_that_the_library_opens(api, tmp_path):
         ("tidy", {"files": {"photo": ("a.png", b"")}}, 422, '"file"'),
         ("tidy", {"content": b"x", "headers": {"content-type": "multipart/form-data"}}, 422, "form is damaged"),
         ("tidy?sensitivity=2", {"json": BOX}, 422, "sensitivity"),
+        ("tidy?shapes_only=true&format=ndjson", {"json": {"drawing": [[[1], [1]]]}}, 422, "no shapes"),
+        ("convert?format=svg", {"json": BOX | {"mm_per_unit": 10**400}}, 422, "mm_per_unit"),
         ("tidy?width=wide", {"json": BOX}, 422, "width"),
         ("recognize?labels=cta", {"json": BOX}, 422, "did you mean 'cat'"),
         ("convert?format=svg", {"json": [BOX, BOX]}, 422, "holds one sketch"),

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import sketchwise as sw
 from sketchwise.apps.server.bodies import Body
-from sketchwise.core.errors import UsageError
+from sketchwise.core.errors import NoInkError, UsageError
 from sketchwise.core.shapes import Page
 from sketchwise.formats.flattening import flattened
 from sketchwise.formats.json_tree import ENCODER
@@ -117,6 +117,8 @@ def _json(value: Any) -> Reply:
 def _file(pages: list[Page], format: str, stem: str) -> Reply:
     row, content = format_to_write("-", format), io.BytesIO()
     if not row.holds_one:
+        if not all(page.shapes or page.untouched for page in pages):
+            raise NoInkError(f"no ink to write: the page has no shapes, and {format} cannot hold a blank page")
         row.writing.write([sw.Sketches(map(flattened, pages))], content)
     elif len(pages) == 1:
         row.writing.write_page(pages[0], content)
