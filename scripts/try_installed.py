@@ -20,9 +20,9 @@ def answer(*words: str | Path) -> Any:
 examples = Path(sys.argv[1])
 assert find_spec("torch") is None
 assert answer("recognize", examples / "cat.jpg")["guesses"][0]["label"] == "cat"
-assert answer("explain", examples / "cat.jpg")["parts"]
 assert answer("tidy", examples / "whiteboard.ndjson")["shapes"]
-sketchwise("generate", "--label", "fish", "-n", "20", "-o", "fish.ndjson")
-sketchwise("explore", "fish.ndjson", "-o", "report")
-assert "fish" in Path("report", "index.html").read_text(encoding="utf-8")
+sketchwise("generate", "--label", "pig", "-n", "20", "-o", "pig.ndjson")
+sketchwise("explore", "pig.ndjson", "-o", "report")
+assert any(json.loads(line)["parts"] for line in sketchwise("explain", "pig.ndjson", "--json").splitlines())
+assert "pig" in Path("report", "index.html").read_text(encoding="utf-8")
 print("The wheel works.")
