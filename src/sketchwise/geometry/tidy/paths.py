@@ -87,7 +87,7 @@ def _closer_fit(figure: Figure, ink: Spots, has_pieces: bool) -> list[Leg] | Non
     legs, fine = straightened(detailed_legs(ink), True, size), Figure("path", [], 0, closed=True)
     fine.through([leg.start for leg in legs], [leg.sweep for leg in legs])
     is_sound = len(legs) > 1 and all(abs(leg.end - leg.start) > 1e-3 * size for leg in legs)
-    return legs if is_sound and stray(fine) < 1.5 * rough else None
+    return legs if is_sound and stray(fine) < max(1.5 * rough, 3 * SETTINGS.detail * size) else None
 
 
 def _take_pieces(figure: Figure, pieces: tuple[Piece, ...], ink: Spots) -> bool:
