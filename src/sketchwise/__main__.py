@@ -1,16 +1,19 @@
 """Starts the command line."""
 
 import gc
+import sys
 
 
 def start() -> None:
     # Importing makes some 200,000 objects that all stay. Sweeping them again and again, and once more at exit, would
     # take a quarter of a short command's time.
     gc.set_threshold(300_000)
-    from sketchwise.apps.cli import main
-
     try:
+        from sketchwise.apps.cli import main
+
         main()
+    except KeyboardInterrupt:  # while importing, before Typer is there to catch it
+        sys.exit(130)
     finally:
         gc.freeze()
 

@@ -1,10 +1,13 @@
 import csv
+import io
 import json
+import os
+import select
 import subprocess
 import sys
 
 import pytest
-from doodles import house, star
+from plain_drawings import house, star
 
 import sketchwise as sw
 
@@ -69,3 +72,48 @@ finally:
 """
     done = subprocess.run([sys.executable, "-c", script], input=row(star(), "7"), capture_output=True, text=True)
     assert (json.loads(done.stdout)["guesses"][0]["label"], done.stderr) == ("star", "")
+
+
+def start(*words, **options):
+    """Start the real command, with its output buffered as it is for users."""
+    variables = os.environ | {"PYTHONUNBUFFERED": "", **options.pop("env", {})}
+    return subprocess.Popen([sys.executable, "-m", "sketchwise", *map(str, words)], env=variables, **options)
+
+
+def test_labels_may_come_in_lines_or_in_several_options(run, rows):
+    guesses = run("recognize", rows, "--json", "--labels", "cat\nstar,sun", "--labels", "house").rows[0]["guesses"]
+    assert {guess["label"] for guess in guesses} == {"cat", "star", "sun", "house"}
+
+
+def test_csv_ids_keep_their_odd_spaces_and_joiners(run, tmp_path):
+    name = "Screenshot 1.02\u202fPM a\u200cb"
+    (path := tmp_path / "rows.ndjson").write_text(row(star(), name) + row(star(), "a\u202eb"))
+    table = csv.DictReader(run("recognize", path, "--csv").out.splitlines())
+    assert [answer["id"] for answer in table] == [name, r"a\u202eb"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs select on a pipe")
+def test_an_answer_comes_while_standard_input_is_still_open():
+    with start("recognize", "-", stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdin.write(row(star(), "7").encode())
+        process.stdin.flush()
+        assert select.select([process.stdout], [], [], 120)[0]
+        assert process.stdout.readline() == b"7: star\n"
+
+
+def test_a_closed_pipe_ends_the_command_quietly():
+    with start("labels", stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 1)
+
+
+def test_a_terminal_without_utf8_gets_plain_bars(run, rows, monkeypatch):
+    class Terminal(io.BytesIO):
+        def isatty(self):
+            return True
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", terminal := io.TextIOWrapper(Terminal(), "latin-1"))
+        run("recognize", rows)
+    assert b"#####" in terminal.buffer.getvalue()
+    assert terminal.buffer.getvalue().isascii()

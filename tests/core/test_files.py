@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from sketchwise.core.files import staged
@@ -24,3 +26,22 @@ def test_a_file_never_replaces_a_folder(tmp_path):
     with pytest.raises(FileExistsError), staged(tmp_path / "out") as file:
         file.write_text("new")
     assert (tmp_path / "out" / "mine").exists()
+
+
+def test_the_old_folder_comes_back_if_the_swap_is_interrupted(tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    (tmp_path / "out" / "mine").mkdir(parents=True)
+    monkeypatch.setattr(type(tmp_path), "replace", interrupt)
+    with pytest.raises(KeyboardInterrupt), staged(tmp_path / "out") as folder:
+        folder.mkdir()
+    assert (tmp_path / "out" / "mine").exists()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a named pipe")
+def test_a_pipe_is_never_replaced(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with pytest.raises(FileExistsError, match="a device or a pipe"), staged(pipe) as file:
+        file.write_text("new")
+    assert pipe.is_fifo()

@@ -88,3 +88,8 @@ def test_failures_keep_their_places_and_a_lone_one_is_raised():
         answer(bad, lambda batch: batch.ids)
     with pytest.raises(sw.UsageError, match=r"sw\.read"):
         answer("cat.png", lambda batch: batch.ids)
+
+
+def test_ids_and_labels_become_plain_text():
+    sketch = sw.Sketch([[(0, 0)]], id=np.int64(7), label=np.str_("cat"))
+    assert (sketch.id, type(sketch.label), sketch.replace(label=3).label) == ("7", str, "3")

@@ -50,3 +50,9 @@ def test_a_picture_shows_its_centrelines_or_its_own_pixels():
     batch = sw.Sketches([*filled, sw.Sketch(filled[0].strokes)])
     assert np.array_equal(*sw.render(batch, sw.RenderSettings()))
     assert sw.render(batch, sw.RenderSettings(pixels=True))[:, 32, 32, 0].tolist() == [255, 0]
+
+
+def test_one_sketch_is_a_batch_of_one_and_nonsense_settings_are_refused():
+    assert sw.render(sw.Sketch([[(0, 0), (5, 5)]]), sw.RenderSettings(size=8)).shape == (1, 8, 8, 1)
+    with pytest.raises(sw.UsageError, match="pen from 0 to 1"):
+        sw.RenderSettings(pen=3)

@@ -60,3 +60,11 @@ def test_muon_steps_evenly_in_every_direction():
     kernel.grad = torch.randn(8, 4, 3, 3) * torch.logspace(0, -1.5, 8)[:, None, None, None]
     Muon([kernel], lr=1, weight_decay=0).step()
     assert torch.linalg.svdvals(kernel.detach().flatten(1)).tolist() == pytest.approx([1] * 8, abs=0.35)
+
+
+@pytest.mark.parametrize("kept", [0, 0.5])
+def test_a_checkpoint_cut_short_is_passed_over(tmp_path, kept):
+    trained(checkpoints=tmp_path)
+    (file,) = tmp_path.iterdir()
+    file.write_bytes(file.read_bytes()[: int(kept * file.stat().st_size)])
+    assert trained(checkpoints=tmp_path)[1] == 80

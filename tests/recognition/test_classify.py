@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from doodles import house, star, wavered
 from PIL import Image, ImageDraw
+from plain_drawings import house, star, wavered
 
 import sketchwise as sw
 
@@ -47,3 +47,16 @@ def test_a_sketch_that_is_none_of_the_labels_is_unsure():
 def test_an_unknown_label_gets_a_suggestion():
     with pytest.raises(sw.UsageError, match="did you mean 'bicycle'"):
         sw.recognize(house(), labels=["bicycel"])
+
+
+@pytest.mark.parametrize("kind", [set, np.array, iter])
+def test_labels_may_be_any_collection(kind):
+    assert sw.recognize(house(), labels=kind(["house", "star"])).label == "house"
+    with pytest.raises(sw.UsageError, match="did you mean 'cat'"):
+        sw.recognize(house(), labels=kind(["house", "CATS"]))
+
+
+@pytest.mark.parametrize("top", [0, 2.5, "3", None])
+def test_top_must_be_a_count(top):
+    with pytest.raises(sw.UsageError, match="top must be"):
+        sw.recognize(house(), top=top)

@@ -1,7 +1,10 @@
 import json
+import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from plain_drawings import star
 
 import sketchwise as sw
 from sketchwise.recognition.model import SHIPPED, packed
@@ -68,3 +71,32 @@ def test_a_model_for_another_job_is_refused(folder):
 def test_the_shipped_recogniser_is_small_and_has_every_class():
     assert sum(file.stat().st_size for file in (SHIPPED / "quickdraw").iterdir()) < 12e6
     assert len(sw.load_model().labels) == 345
+
+
+def test_a_card_saved_with_a_byte_order_mark_opens(folder):
+    (folder / "model.json").write_text((folder / "model.json").read_text("utf-8"), "utf-8-sig")
+    assert sw.load_model(folder).labels == MODEL.labels
+
+
+def test_a_command_that_names_an_undecodable_file_is_saved(tmp_path):
+    replace(MODEL, command="train caf\udce9").save(tmp_path / "model")
+    assert sw.load_model(tmp_path / "model").command == r"train caf\udce9"
+
+
+def test_the_current_folder_is_never_replaced(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(sw.UsageError, match="current folder"):
+        MODEL.save(".")
+
+
+def test_labels_or_settings_that_do_not_fit_the_network_are_refused():
+    model = sw.load_model()
+    with pytest.raises(sw.ModelError, match="344 labels for its 345 classes"):
+        sw.recognize(star(), replace(model, labels=model.labels[1:]))
+    with pytest.raises(sw.ModelError, match="do not fit its network"):
+        sw.recognize(star(), replace(model, settings={**model.settings, "render": {"size": 32}}))
+
+
+def test_a_model_in_use_can_be_sent_to_another_process():
+    result = sw.recognize(star(), model := sw.load_model())
+    assert sw.recognize(star(), pickle.loads(pickle.dumps(model))) == result

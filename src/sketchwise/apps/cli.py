@@ -32,23 +32,39 @@ def _about(
     """Understand free-hand sketches: what they are, what parts they have, and what geometry the hand meant."""
 
 
+def _flush_output() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:  # a closed pipe or a full disk, of which Python would complain again at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run one command and exit: 0 if all went well, 1 if any input failed, 2 for a wrong call."""
     arguments = sys.argv[1:] if arguments is None else arguments
-    app = typer.Typer(callback=_about, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app = typer.Typer(
+        callback=_about,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
     # Only the command that was asked for is imported: start-up time is a feature.
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
         app.command(name)(import_module(f"sketchwise.apps.commands.{name}").command)
     for stream in sys.stdout, sys.stderr:
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        if isinstance(stream, io.TextIOWrapper):  # files and pipes get UTF-8; a terminal gets what it can show
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
     log = logging.getLogger("sketchwise")
     log.handlers, log.propagate = [MessageHandler()], False
     log.setLevel(logging.INFO)
     try:
-        app(arguments, prog_name="sketchwise")
-    except BrokenPipeError:  # as under `| head`; Python would complain again when it flushes at exit
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        try:
+            app(arguments, prog_name="sketchwise")
+        finally:
+            _flush_output()
+    except BrokenPipeError:  # as under `| head`
         sys.exit(1)
     except (SketchwiseError, OSError) as fault:
         say(f"error: {fault}")

@@ -1,6 +1,7 @@
 """Printing results and messages. Users' text is never markup, and never drives the terminal."""
 
 import logging
+import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
@@ -11,6 +12,8 @@ import typer
 from sketchwise.core.results import Failure, Result
 
 R = TypeVar("R", bound=Result)
+# Controls, line breaks, changes of writing direction, and undecodable bytes. Odd spaces and joiners belong to names.
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: object) -> str:
@@ -19,7 +22,7 @@ def printable(text: object) -> str:
     >>> print(printable("café\x1b[2J"))
     café\x1b[2J
     """
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(text))
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def say(message: str) -> None:
@@ -42,9 +45,11 @@ def print_results(batches: Iterable[Sequence[R | Failure]], as_json: bool, show:
         for result in results:
             if isinstance(result, Failure):
                 failed = True
+                sys.stdout.flush()  # keeps the message in its place under `2>&1`
                 say(f"error: {result.error}")
             elif not as_json:
                 show(result)
+        sys.stdout.flush()  # a program at the other end of a pipe may be waiting for these
     if failed:
         raise typer.Exit(1)
 

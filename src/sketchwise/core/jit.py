@@ -5,6 +5,7 @@ file's `__pycache__`.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 from numba import njit
@@ -25,7 +26,8 @@ class _QuickCache(FunctionCache):
 def kernel(function: F, **options: Any) -> F:
     """Compile a function that Python calls. For further Numba options, use `@partial(kernel, fastmath=True)`."""
     compiled = njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
-    compiled._cache = _QuickCache(function)
+    with suppress(RuntimeError):  # no folder can be written, as in a read-only container: compile at each start
+        compiled._cache = _QuickCache(function)
     return cast(F, compiled)
 
 

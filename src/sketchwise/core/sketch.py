@@ -51,6 +51,11 @@ class Info(NamedTuple):
     error: str | None = None  # why this place in a stream holds no sketch
 
 
+def _text(name: object) -> str | None:
+    """Ids and labels often come as numbers or NumPy strings, which results and model folders cannot hold."""
+    return None if name is None else str(name)
+
+
 class Sketch:
     """Immutable pen strokes, checked once when built. y points down.
 
@@ -81,7 +86,7 @@ class Sketch:
         if mm_per_unit is not None and not 0 < mm_per_unit <= MAX_COORDINATE:
             raise InputError(f"mm_per_unit must be a positive number, not {mm_per_unit}")
         self._ink = checked_ink(strokes, times, pressures, colors, widths)
-        self._info = Info(id, label, None, mm_per_unit, ordered, dict(fields or {}))
+        self._info = Info(_text(id), _text(label), None, mm_per_unit, ordered, dict(fields or {}))
 
     @classmethod
     def trusted(cls, ink: Ink, info: Info) -> Sketch:
@@ -102,6 +107,7 @@ class Sketch:
 
     def replace(self, **changes: Any) -> Sketch:
         """Return the same ink with other `Info`, such as `label="cat"`."""
+        changes |= {name: _text(changes[name]) for name in ("id", "label") if name in changes}
         return Sketch.trusted(self.ink if "picture" in changes else self._ink, self._info._replace(**changes))
 
     @property

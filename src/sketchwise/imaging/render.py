@@ -1,15 +1,18 @@
 """The one renderer: sketches as the small square pictures that networks, features and reports are made from."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from sketchwise.core.arrays import Flags, Floats, Indexes, Pixels, Points
+from sketchwise.core.errors import UsageError
 from sketchwise.core.ink import Ink
 from sketchwise.core.jit import inner, kernel
-from sketchwise.core.sketches import Sketches
+from sketchwise.core.results import as_batch
+from sketchwise.core.sketch import Sketch
 
 
 @dataclass(frozen=True)
@@ -22,16 +25,21 @@ class RenderSettings:
     motion: bool = False  # three more channels: how far through the drawing, and the pen's direction in x and y
     pixels: bool = False  # show a picture's own pixels, fills and all, in place of its centrelines
 
+    def __post_init__(self) -> None:
+        if not (self.size >= 1 and 0 < self.pen <= 1 and 0 <= self.margin < 0.5):
+            raise UsageError(f"size must be at least 1, pen from 0 to 1 and margin from 0 to 0.5, unlike {self}")
+
     @property
     def channels(self) -> int:
         return 4 if self.motion else 1
 
 
-def render(sketches: Sketches, settings: RenderSettings) -> Pixels:
+def render(sketches: Sketch | Iterable[Sketch], settings: RenderSettings) -> Pixels:
     """Return (sketches, size, size, channels), where 0 is paper and 255 is ink.
 
     The motion channels are blank for a sketch that has no drawing order.
     """
+    sketches = as_batch(sketches)
     as_pixels = np.array([settings.pixels and info.picture is not None for info in sketches.infos], bool)
     if not as_pixels.any():
         return render_ink(sketches.ink, sketches.ordered, settings)

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import math
+import pickle
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -79,7 +80,7 @@ def train_network(
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     optimizers = _optimizers(network, schedule, steps)
     peaks = [group["lr"] for optimizer in optimizers for group in optimizer.param_groups]
-    step, seconds = _resume(checkpoint, [network, *optimizers], device)  # which replaces the groups
+    step, seconds = _resume(checkpoint, [network, *optimizers])  # which replaces the groups
     rates = list(zip((group for optimizer in optimizers for group in optimizer.param_groups), peaks, strict=True))
     began, saved, allowed = time.monotonic() - seconds, seconds, 60 * (options.minutes or math.inf)
     losses, reported = [], 0
@@ -174,10 +175,14 @@ def _save(checkpoint: Path | None, parts: list[Any], step: int, seconds: float) 
             torch.save(([part.state_dict() for part in parts], step, seconds), file)
 
 
-def _resume(checkpoint: Path | None, parts: list[Any], device: torch.device) -> tuple[int, float]:
+def _resume(checkpoint: Path | None, parts: list[Any]) -> tuple[int, float]:
     if not (checkpoint and checkpoint.exists()):
         return 0, 0.0
-    states, step, seconds = torch.load(checkpoint, map_location=device, weights_only=True)
+    try:
+        states, step, seconds = torch.load(checkpoint, map_location="cpu", weights_only=True)
+    except (RuntimeError, EOFError, OSError, pickle.UnpicklingError):  # as a power cut can leave it
+        log.warning("%s cannot be read, so training starts afresh", checkpoint)
+        return 0, 0.0
     for part, state in zip(parts, states, strict=True):
         part.load_state_dict(state)
     log.info("going on from step %d", step)

@@ -1,6 +1,6 @@
 """`recognize`: what is this a sketch of?"""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import partial
@@ -9,13 +9,13 @@ from typing import Any, NamedTuple, overload
 import numpy as np
 
 from sketchwise.core.arrays import Indexes
-from sketchwise.core.errors import UsageError
+from sketchwise.core.errors import ModelError, UsageError
 from sketchwise.core.results import Failure, answer
 from sketchwise.core.sketch import Sketch
 from sketchwise.core.sketches import Sketches
 from sketchwise.core.threads import in_threads
 from sketchwise.recognition.model import Model, ModelLike, load_model
-from sketchwise.recognition.prediction import Prediction
+from sketchwise.recognition.prediction import Classifier, Prediction
 
 CHUNK = 32  # sketches a call: enough to spread the overhead, few enough to stay in the processor's cache
 SURE_FROM = 0.5  # below this confidence the best guess is more likely wrong than right
@@ -73,8 +73,8 @@ def recognize(
     >>> recognize(Sketch([[(0, 90), (50, 0), (100, 90), (0, 90)]])).label
     'triangle'
     """
-    if top < 1:
-        raise UsageError(f"top must be at least 1, not {top}")
+    if not isinstance(top, int | np.integer) or top < 1:
+        raise UsageError(f"top must be a whole number above 0, not {top!r}")
     classifier = load_model(model, "classify")
     allowed = None if labels is None else label_indexes(classifier, labels)
     return answer(sketches, partial(_recognitions, classifier, top, allowed))
@@ -82,7 +82,7 @@ def recognize(
 
 def predict(model: Model, sketches: Sketches) -> Prediction:
     """Return the probability of each of the model's labels for each sketch."""
-    parts: list[Prediction] = in_threads(model.predictor, list(sketches.batches(CHUNK)))
+    parts: list[Prediction] = in_threads(_classifier_of(model), list(sketches.batches(CHUNK)))
     unfamiliar = [part.unfamiliar for part in parts if part.unfamiliar is not None]
     return Prediction(
         np.concatenate([part.probabilities for part in parts]), np.concatenate(unfamiliar) if unfamiliar else None
@@ -90,27 +90,43 @@ def predict(model: Model, sketches: Sketches) -> Prediction:
 
 
 def label_indexes(model: Model, labels: Sequence[str]) -> Indexes:
-    """Find labels among the model's. Case and underscores matter only where they tell two labels apart."""
-    if isinstance(labels, str) or not labels:
+    """Return the places of labels among the model's, or raise with a suggestion."""
+    if isinstance(labels, str) or not (names := list(map(str, labels))):
         raise UsageError("labels must be a list of at least one name")
-    places = {_plain(label): at for at, label in enumerate(model.labels)}
-    places |= {label: at for at, label in enumerate(model.labels)}
-    found = [places.get(label, places.get(_plain(label), -1)) for label in labels]
+    found = list(map(label_finder(model.labels), names))
     if -1 in found:
-        unknown = labels[found.index(-1)]
-        near = " or ".join(map(repr, get_close_matches(unknown, model.labels)))
+        unknown, spelt = names[found.index(-1)], {_plain(label): label for label in model.labels}
+        near = " or ".join(repr(spelt[name]) for name in get_close_matches(_plain(unknown), spelt))
         hint = f"did you mean {near}?" if near else "`sketchwise labels` lists those that it has"
         raise UsageError(f"the model has no label {unknown!r}; {hint}")
     return np.unique(found)
+
+
+def label_finder(labels: Sequence[str]) -> Callable[[str], int]:
+    """Return a function from a label to its place, or -1. Case and underscores matter only to tell two labels apart."""
+    places = {_plain(label): at for at, label in enumerate(labels)} | {label: at for at, label in enumerate(labels)}
+    return lambda label: places.get(label, places.get(_plain(label), -1))
 
 
 def _plain(label: str) -> str:
     return label.strip().casefold().replace("_", " ")
 
 
+def _classifier_of(model: Model) -> Classifier:
+    classifier = model.predictor
+
+    def checked(chunk: Sketches) -> Prediction:
+        prediction: Prediction = classifier(chunk)
+        if (count := prediction.probabilities.shape[1]) != len(model.labels):  # or every name would be shifted
+            raise ModelError(f"this model is damaged: it lists {len(model.labels)} labels for its {count} classes")
+        return prediction
+
+    return checked
+
+
 def _recognitions(model: Model, top: int, allowed: Indexes | None, sketches: Sketches) -> list[Recognition]:
     names = model.labels if allowed is None else [model.labels[at] for at in allowed]
-    classifier = model.predictor
+    classifier = _classifier_of(model)
 
     def of_chunk(chunk: Sketches) -> list[Recognition]:
         probabilities, unfamiliar = classifier(chunk)

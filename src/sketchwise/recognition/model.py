@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import codecs
 import hashlib
 import io
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -85,8 +87,13 @@ class Model:
     def _card(self) -> bytes:
         digests = {name: hashlib.sha256(content).hexdigest() for name, content in self.files.items()}
         notes = (dict(self.accuracy), dict(self.training), dict(self.settings))
-        card = _Card(FORMAT_VERSION, self.method, self.command, *notes, digests, self.labels)
+        command = self.command.encode(errors="backslashreplace").decode()  # a file's name need not be UTF-8
+        card = _Card(FORMAT_VERSION, self.method, command, *notes, digests, self.labels)
         return msgspec.json.format(msgspec.json.encode(card)) + b"\n"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process builds its own predictor: an ONNX session cannot be sent."""
+        return {name: value for name, value in vars(self).items() if name != "predictor"}
 
     def __repr__(self) -> str:
         return f"Model(method={self.method!r}, {len(self.labels)} labels)"
@@ -123,6 +130,8 @@ def check_free(folder: Path, overwrite: bool) -> None:
         return
     if not folder.is_dir():
         raise UsageError(f"{folder} is a file; a model needs a folder")
+    if folder.samefile(".") or os.path.ismount(folder):  # saving puts a new folder in its place
+        raise UsageError(f"{folder} is the current folder or a mount point: name a new one, such as {folder / 'model'}")
     held = {path.name for path in folder.iterdir()}
     if CARD in held:
         if not overwrite:
@@ -138,6 +147,7 @@ def _shipped(job: Job) -> Model:
 
 
 def _decoded(path: Path, text: bytes) -> _Card:
+    text = text.removeprefix(codecs.BOM_UTF8)
     try:
         version = msgspec.json.decode(text, type=_Version).format
         if version > FORMAT_VERSION:

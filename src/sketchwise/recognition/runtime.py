@@ -9,6 +9,7 @@ from sketchwise.core.errors import ModelError
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import onnxruntime
+from onnxruntime.capi.onnxruntime_pybind11_state import InvalidArgument
 
 __all__ = ["Network", "onnxruntime"]
 
@@ -27,4 +28,7 @@ class Network:
 
     def __call__(self, *outputs: str, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
         """Return the named outputs, or all of them."""
-        return self._session.run(list(outputs) or None, inputs)
+        try:
+            return self._session.run(list(outputs) or None, inputs)
+        except InvalidArgument as fault:
+            raise ModelError(f"the model's settings do not fit its network: {' '.join(str(fault).split())}") from None

@@ -20,7 +20,7 @@ def command(
     inputs: Inputs,
     model: ModelFolder = None,
     top: Annotated[int, typer.Option(min=1, help="How many guesses to give.")] = 5,
-    labels: Annotated[str | None, typer.Option(metavar="A,B", help="Choose among these labels only.")] = None,
+    labels: Annotated[list[str] | None, typer.Option(metavar="A,B", help="Choose among these labels only.")] = None,
     as_json: AsJson = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print a table with one row a sketch.")] = False,
 ) -> None:
@@ -30,7 +30,7 @@ def command(
     if as_json and as_csv:
         raise UsageError("choose either --json or --csv")
     classifier = sw.load_model(model, "classify")
-    choice = None if labels is None else [name for name in next(csv.reader([labels], skipinitialspace=True)) if name]
+    choice = None if labels is None else _names_in(labels)
     sw.recognize([], classifier, labels=choice)  # a wrong label is reported before any input is read
     batches: Iterable[list[Recognition | Failure]]
     batches = (sw.recognize(batch, classifier, top=top, labels=choice) for batch in sw.stream(*inputs))
@@ -40,11 +40,17 @@ def command(
     print_results(batches, as_json, show)
 
 
+def _names_in(lists: list[str]) -> list[str]:
+    lines = (line for text in lists for line in text.splitlines())
+    return [name for row in csv.reader(lines, skipinitialspace=True) for name in row if name]
+
+
 def _show(result: "Recognition") -> None:
     names = [printable(guess.label) for guess in result.guesses]
     lines, width = [f"{printable(result.id)}: {'unsure' if result.unsure else names[0]}"], max(map(len, names))
+    block = "█" if sys.stdout.encoding == "utf-8" else "#"
     for name, (_, confidence) in zip(names, result.guesses, strict=True):
-        lines.append(f"  {name:<{width}} {confidence:>6.1%}  {'█' * round(BAR_WIDTH * confidence)}".rstrip())
+        lines.append(f"  {name:<{width}} {confidence:>6.1%}  {block * round(BAR_WIDTH * confidence)}".rstrip())
     print("\n".join(lines))
 
 
