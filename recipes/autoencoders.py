@@ -82,7 +82,7 @@ def classifiers(
 
 
 @app.command()
-def gan(data: list[Path], out: Path = Path("runs/pictures"), epochs: float = 200, minutes: float | None = None) -> None:
+def gan(data: list[Path], out: Path = Path("runs/pictures"), epochs: float = 60, minutes: float | None = None) -> None:
     """Train the GAN, and draw a row of each class."""
     model = sw.train(split(data)[0], "gan", valid=(), mirror=True, epochs=epochs, minutes=minutes)
     model.save(out / "gan", overwrite=True)

@@ -65,11 +65,11 @@ def mean_address(ink: Floats) -> str:
 
 def _original(content: bytes) -> str:
     """Return a picture small and upright, without its metadata, which may say where it was taken."""
-    from sketchwise.formats.picture import _decoding, _opened
+    from sketchwise.formats.picture import decoding, opened
     from sketchwise.imaging.decoding import decode
     from sketchwise.imaging.paper import flattened
 
-    with _decoding(), _opened(content) as image:
+    with decoding(), opened(content) as image:
         if image.format == "PNG" and len(content) <= KEPT_AS_IT_IS and image.mode in ("1", "L", "P", "RGB"):
             image.load()  # text may follow the pixels
             if image.info.keys() <= PLAIN_PNG:

@@ -53,11 +53,11 @@ def convolutional_encoder(latent: int) -> nn.Sequential:
     )
 
 
-def convolutional_decoder(latent: int, sigmoid: bool = False) -> nn.Sequential:
+def convolutional_decoder(latent: int) -> nn.Sequential:
     widths = (*CHANNELS[::-1], CHANNELS[0] // 2)
     doublings = (_normed(nn.ConvTranspose2d(before, after, 4, 2, 1, bias=False)) for before, after in pairwise(widths))
     spread = [nn.Linear(latent, widths[0] * SMALLEST**2), nn.Unflatten(1, (widths[0], SMALLEST, SMALLEST)), nn.GELU()]
-    return nn.Sequential(*spread, *doublings, _Ink(nn.Conv2d(widths[-1], 1, 3, padding=1), sigmoid))
+    return nn.Sequential(*spread, *doublings, _Ink(nn.Conv2d(widths[-1], 1, 3, padding=1), sigmoid=True))
 
 
 def jittered(pictures: Tensor, mirror: bool) -> Tensor:
@@ -73,7 +73,7 @@ def jittered(pictures: Tensor, mirror: bool) -> Tensor:
 class _Ink(nn.Module):
     """The last layer of a decoder, which starts near blank paper.
 
-    Under squared error, clipping learns far sooner than a sigmoid, which is flat wherever there is paper.
+    After dense layers, clipping learns far sooner than a sigmoid, which is flat wherever there is paper.
     """
 
     def __init__(self, layer: nn.Linear | nn.Conv2d, sigmoid: bool = False) -> None:

@@ -8,15 +8,19 @@ from sketchwise.core.arrays import Floats
 from sketchwise.core.errors import InputError, ModelError
 from sketchwise.core.results import as_batch
 from sketchwise.core.sketch import Sketch
+from sketchwise.core.sketches import Sketches
 from sketchwise.core.threads import in_threads
 from sketchwise.recognition.classify import CHUNK
 from sketchwise.recognition.model import ModelLike, load_model
+from sketchwise.recognition.prediction import softmax
 
 
-def embed(sketches: Sketch | Iterable[Sketch], model: ModelLike = None) -> Floats:
+def embed(sketches: Sketch | Iterable[Sketch], model: ModelLike = None, *, guesses: float = 0) -> Floats:
     """Return the recogniser's last features at unit length: a row for each sketch, or one vector for one sketch.
 
     The dot product of two is their similarity. A place in a stream that holds an error gets a row of NaN.
+    `guesses` appends, with that weight, the square roots of a compact model's probabilities, which bring sketches of
+    one class closer together however they are drawn.
 
     >>> tick = Sketch([[(0, 5), (3, 9), (9, 0)]])
     >>> round(float(embed(tick) @ embed(tick)), 3)
@@ -27,11 +31,19 @@ def embed(sketches: Sketch | Iterable[Sketch], model: ModelLike = None) -> Float
         raise InputError(sketches.error)
     if not hasattr(network := source.predictor, "outputs"):
         raise ModelError(f"this {source.method} model has no network whose features could be compared")
+
+    def of_chunk(chunk: Sketches) -> Floats:
+        if not guesses or source.method != "compact":
+            return unit_length(network.outputs(chunk, "features")[0])
+        features, logits = network.outputs(chunk, "features", "logits")
+        odds = softmax(logits / source.settings["temperature"])
+        return unit_length(np.hstack([unit_length(features), guesses * np.sqrt(odds)]))
+
     sound = np.array([info.error is None for info in batch.infos], bool)
     chunks = list((batch if sound.all() else batch[sound]).batches(CHUNK))
     if not chunks:
-        return np.full((len(batch), len(embed(Sketch([[(0, 0)]]), source))), np.nan, np.float32)
-    vectors = np.concatenate(in_threads(lambda chunk: unit_length(network.outputs(chunk, "features")[0]), chunks))
+        return np.full((len(batch), len(embed(Sketch([[(0, 0)]]), source, guesses=guesses))), np.nan, np.float32)
+    vectors = np.concatenate(in_threads(of_chunk, chunks))
     if isinstance(sketches, Sketch):
         return vectors[0]
     if sound.all():

@@ -24,11 +24,12 @@ from sketchwise.core.sketch import Sketch
 from sketchwise.core.sketches import Sketches
 from sketchwise.formats.finding import name_of, sources_in
 from sketchwise.formats.reading import AnyPath, read_source, stream
-from sketchwise.recognition.embedding import embed
+from sketchwise.recognition.embedding import embed, unit_length
 from sketchwise.recognition.model import Model
 
 log = logging.getLogger(__name__)
 CACHE_VERSION = 1  # part of a cache file's name
+GUESSES = 0.5  # their weight beside the features; more helps with the recogniser's classes, and harms with others
 BLOCK = 1024  # rows that are turned from bytes into floats at a time
 
 
@@ -43,7 +44,7 @@ class _Entry(msgspec.Struct, array_like=True):
 
 class _Part(NamedTuple):
     entry: _Entry
-    vectors: NDArray[np.int8]  # each row as large as fits; one that stands for an error is 0
+    vectors: NDArray[np.int8]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,21 +54,24 @@ class Index:
     errors: list[str]
     vectors: NDArray[np.int8]
 
-    def similarities(self, queries: Floats) -> Floats:
-        """Return the cosine of each query, at unit length, with each sketch; minus infinity for an error."""
+    def similarities(self, queries: NDArray[np.int8]) -> Floats:
+        """Return the cosine of each query with each sketch; minus infinity for an error."""
+        directions = unit_length(queries.astype(np.float32))
         scores = np.full((len(queries), len(self.vectors)), -np.inf, np.float32)
         for first in range(0, len(self.vectors), BLOCK):
             block = self.vectors[first : first + BLOCK].astype(np.float32)
             lengths = np.sqrt(np.einsum("ij,ij->i", block, block))
-            np.divide(queries @ block.T, lengths, out=scores[:, first : first + BLOCK], where=lengths > 0)
+            np.divide(directions @ block.T, lengths, out=scores[:, first : first + BLOCK], where=lengths > 0)
         return scores
 
 
 _in_memory: WeakKeyDictionary[Sketches, tuple[str, Index]] = WeakKeyDictionary()
 
 
-def search_vectors(sketches: Sketches, model: Model) -> Floats:
-    return embed(sketches, model)
+def search_vectors(sketches: Sketches, model: Model) -> NDArray[np.int8]:
+    """Return embeddings as bytes, each row as large as fits. One that stands for an error is 0."""
+    vectors = np.nan_to_num(embed(sketches, model, guesses=GUESSES))
+    return np.rint(vectors * (127 / np.abs(vectors).max(1, keepdims=True).clip(1e-9))).astype(np.int8)
 
 
 def index_of_sketches(sketches: Iterable[Sketch], model: Model) -> Index:
@@ -125,8 +129,7 @@ def _embedded(batches: Iterable[Sketch | Sketches], stamp: tuple[int, ...], mode
         entry.ids += batch.ids
         entry.labels += batch.labels
         entry.errors += [info.error for info in batch.infos if info.error]
-        vectors = np.nan_to_num(search_vectors(batch, model))
-        rows.append(np.rint(vectors * (127 / np.abs(vectors).max(1, keepdims=True).clip(1e-9))).astype(np.int8))
+        rows.append(search_vectors(batch, model))
     return _Part(entry, _stacked(rows))
 
 

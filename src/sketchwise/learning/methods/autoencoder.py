@@ -17,7 +17,8 @@ from sketchwise.learning.picture_nets import AUTOENCODERS, SIDE, Autoencoder, ji
 from sketchwise.recognition.methods.decoder import CODES, DECODER, ENCODER, LOOK, thumbnails
 from sketchwise.recognition.model import Model, packed
 
-SCHEDULE = Schedule(epochs=30, batch=128, muon_rate=0, adam_rate=2e-3)
+CONVOLUTIONAL = Schedule(epochs=30, batch=256, muon_rate=0.01, adam_rate=5e-3)
+DENSE = Schedule(epochs=30, batch=128, muon_rate=0, adam_rate=2e-3)  # Muon is slow on such large matrices
 LEAST_STEPS = 600  # a small set is gone through more often
 
 
@@ -52,7 +53,7 @@ def train_autoencoder(kind: str, pictures: Floats, options: Options) -> tuple[Au
 
     return train_network(
         lambda: AUTOENCODERS[kind](options.latent), len(pictures), lambda chosen, rng: (pictures[chosen],), loss_of,
-        lengthened(SCHEDULE, len(pictures), LEAST_STEPS), options,
+        lengthened(CONVOLUTIONAL if kind == "conv-autoencoder" else DENSE, len(pictures), LEAST_STEPS), options,
     )  # fmt: skip
 
 

@@ -1,7 +1,8 @@
 """A class-conditional GAN on 32 x 32 pictures.
 
 The critic has spectral normalisation, a hinge loss and a projection on the class (Miyato and Koyama, 2018), and sees
-every picture shifted (Zhao et al., 2020), so that it cannot learn a small set by heart.
+every picture shifted (Zhao et al., 2020), so that it cannot learn a small set by heart. The artist draws each class
+twice, and pays if the two are too alike (after Mao et al., 2019); otherwise it settles on one drawing a class.
 """
 
 from dataclasses import asdict
@@ -24,10 +25,11 @@ from sketchwise.recognition.methods.decoder import CODES, DECODER, LOOK, thumbna
 from sketchwise.recognition.model import Model, packed
 
 NOISE = 64  # dimensions
-CLASS_WEIGHT = 4.0  # of the class in the code, so that it is not lost in the noise
-CRITIC_CHANNELS = (1, 48, 96, 192)
-SCHEDULE = Schedule(epochs=60, batch=128, muon_rate=0, adam_rate=5e-4, adam_betas=(0.0, 0.99))
-LEAST_STEPS = 4000
+CLASS_WEIGHT = 3.0  # of the class in the code, so that it is not lost in the noise
+CRITIC_CHANNELS = (1, 32, 64, 128)
+SCHEDULE = Schedule(epochs=60, batch=64, muon_rate=0, adam_rate=5e-4, adam_betas=(0.0, 0.99))
+LEAST_STEPS = 2000
+VARIETY = 0.7  # two drawings of one class should differ by this share of what any two real pictures do
 
 
 class _Critic(nn.Module):
@@ -47,7 +49,7 @@ class _Critic(nn.Module):
 class _Rivals(nn.Module):
     def __init__(self, classes: int) -> None:
         super().__init__()
-        self.artist, self.critic = convolutional_decoder(NOISE + classes, sigmoid=True), _Critic(classes)
+        self.artist, self.critic = convolutional_decoder(NOISE + classes), _Critic(classes)
 
 
 def fit(sketches: Sketches, valid: Sketches, options: Options) -> Model:
@@ -57,17 +59,21 @@ def fit(sketches: Sketches, valid: Sketches, options: Options) -> Model:
     spread = np.eye(NOISE, NOISE + kinds, dtype=np.float32)
 
     def batch_of(chosen: Indexes, rng: np.random.Generator) -> Arrays:
-        codes = centres[classes[chosen]]
-        codes[:, :NOISE] = rng.normal(size=(len(chosen), NOISE))
-        return pictures[chosen], classes[chosen], codes
+        twice = np.tile(classes[chosen[::2]], 2)
+        codes = centres[twice]
+        codes[:, :NOISE] = rng.normal(size=(len(twice), NOISE))
+        return pictures[chosen], classes[chosen], codes, twice
 
-    def loss_of(rivals: _Rivals, real: Tensor, wanted: Tensor, codes: Tensor) -> Tensor:
+    def loss_of(rivals: _Rivals, real: Tensor, given: Tensor, codes: Tensor, wanted: Tensor) -> Tensor:
         """Both learn in one step: each term's gradient reaches only the one whose loss it is."""
-        real, fake = jittered(real, options.mirror), jittered(rivals.artist(codes), options.mirror)
-        on_real, on_fake = rivals.critic(torch.cat([real, fake.detach()]), wanted.repeat(2)).chunk(2)
+        fake = rivals.artist(codes)
+        sameness = functional.relu(VARIETY - _gaps(*fake.chunk(2)) / (_gaps(real, real.roll(1, 0)).mean() + 1e-3))
+        real, fake = jittered(real, options.mirror), jittered(fake, options.mirror)
+        scores = rivals.critic(torch.cat([real, fake.detach()]), torch.cat([given, wanted]))
         fixed = {name: weight.detach() for name, weight in rivals.critic.named_parameters()}
         fooling = torch.func.functional_call(rivals.critic, fixed, (fake, wanted))
-        return (functional.relu(1 - on_real) + functional.relu(1 + on_fake) - fooling).mean()
+        hinges = functional.relu(1 - scores[: len(real)]).mean() + functional.relu(1 + scores[len(real) :]).mean()
+        return hinges - fooling.mean() + 2 * sameness.mean()
 
     schedule = lengthened(SCHEDULE, len(pictures), LEAST_STEPS)
     rivals, facts = train_network(lambda: _Rivals(kinds), len(pictures), batch_of, loss_of, schedule, options)
@@ -76,3 +82,8 @@ def fit(sketches: Sketches, valid: Sketches, options: Options) -> Model:
         CODES: packed(centres=centres, spread=spread),
     }
     return Model("gan", labels, files, {"render": asdict(LOOK)}, training=facts)
+
+
+def _gaps(pictures: Tensor, others: Tensor) -> Tensor:
+    """How much each pair differs, coarsely, so that mere speckle does not count."""
+    return functional.avg_pool2d(pictures - others, 2).abs().mean((1, 2))
