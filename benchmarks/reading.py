@@ -71,6 +71,14 @@ def seconds(reader: Reader, path: Path) -> float:
     return time.process_time() - began
 
 
+def whole(path: Path) -> Iterator[Any]:
+    yield sw.read(path)
+
+
+def listed(path: Path) -> Iterator[Any]:
+    yield list(struct_loop(path))
+
+
 def with_infos(path: Path) -> Iterator[Any]:
     return (batch.infos for batch in sw.stream(path))
 
@@ -92,6 +100,7 @@ def main(paths: list[str] | None = None) -> None:
             except (TypeError, ValueError):
                 continue  # only simplified sketches fit in a .bin file
             compare(f".bin, {name}", sw.stream, "a struct loop", struct_loop, binary, len(rows))
+            compare("  all held in memory, by sw.read", whole, "that loop into a list", listed, binary, len(rows))
             compare("  with every id and field made too", with_infos, "that loop", struct_loop, binary, len(rows))
 
 

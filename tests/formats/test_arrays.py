@@ -107,3 +107,17 @@ def test_numpy_reads_what_is_written_as_sketch_rnn_does():
     arrays = np.load(io.BytesIO(written("a.npz", *sketches)), allow_pickle=True)
     assert [len(arrays[split]) for split in ("train", "valid", "test")] == [1, 0, 1]
     assert (arrays["train"][0].tolist(), arrays["train"][0].dtype) == ([[1, 2, 0], [3, 0, 1], [-4, 5, 1]], np.int16)
+
+
+def test_bin_infos_wait_until_they_are_asked_for(tmp_path, monkeypatch):
+    monkeypatch.setattr(quickdraw_bin, "BLOCK_BYTES", 64)
+    (path := tmp_path / "house.bin").write_bytes(b"".join(quickdraw_record(HOUSE, key) for key in range(9)))
+    batch = sw.read(path, path)
+    assert (len(batch), batch.errors, "infos" in vars(batch)) == (18, [], False)
+    assert pickle.loads(pickle.dumps(batch)).ids == batch.ids == [*"012345678"] * 2
+    assert (batch[-1].label, batch[-1].fields["countrycode"]) == ("house", "NZ")
+
+
+def test_padding_is_not_ink():
+    padded = np.array([[[1, 2, 0], [3, 0, 1], [0, 0, 0], [0, 0, 0]]], np.int16)
+    assert points_of(*opened("a.npy", npy(padded))) == [[[1, 2], [4, 2]]]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import overload
 
 import numpy as np
@@ -22,13 +23,15 @@ class Sketches(Sequence[Sketch]):
     (array([0, 2, 3]), ['b', 'a'])
     """
 
+    _makers: tuple[Callable[[], Iterable[Info]], ...] = ()  # of a `deferred` batch: each gives a run of its infos
+
     def __init__(self, sketches: Iterable[Sketch] = ()) -> None:
         # Kept apart until `ink` is asked for, so that pictures are not traced before they have to be.
         self._apart: tuple[Sketch, ...] | None = tuple(sketches)
         for sketch in self._apart:
             if not isinstance(sketch, Sketch):
                 raise UsageError(f"expected a Sketch, not {type(sketch).__name__}: use sw.Sketch(strokes) or sw.read")
-        self.infos: tuple[Info, ...] = tuple(sketch.info for sketch in self._apart)
+        self.infos = tuple(sketch.info for sketch in self._apart)
 
     @classmethod
     def trusted(cls, ink: Ink, infos: Iterable[Info]) -> Sketches:
@@ -38,11 +41,20 @@ class Sketches(Sequence[Sketch]):
         return batch
 
     @classmethod
+    def deferred(cls, ink: Ink, *makers: Callable[[], Iterable[Info]]) -> Sketches:
+        """Wrap checked ink whose infos, none with an error or a picture, are made when they are first asked for."""
+        batch = cls.__new__(cls)
+        batch._apart, batch._makers, batch.ink = None, makers, ink
+        return batch
+
+    @classmethod
     def join(cls, batches: Iterable[Sketches]) -> Sketches:
         """Return all the batches as one."""
         parts = list(batches)
         if len(parts) == 1:
             return parts[0]
+        if parts and all(part._makers for part in parts):
+            return cls.deferred(Ink.join([part.ink for part in parts]), *chain(*(part._makers for part in parts)))
         if any(info.picture for part in parts for info in part.infos):
             return cls(sketch for part in parts for sketch in part)
         return cls.trusted(Ink.join([part.ink for part in parts]), (info for part in parts for info in part.infos))
@@ -50,6 +62,15 @@ class Sketches(Sequence[Sketch]):
     @cached_property
     def ink(self) -> Ink:
         return Ink.join([sketch.ink for sketch in self])
+
+    @cached_property
+    def infos(self) -> tuple[Info, ...]:
+        return tuple(chain.from_iterable(make() for make in self._makers))
+
+    @property
+    def errors(self) -> list[str]:
+        """The messages of the places that hold no sketch."""
+        return [] if self._makers else [info.error for info in self.infos if info.error]
 
     @property
     def ids(self) -> list[str | None]:
@@ -70,7 +91,7 @@ class Sketches(Sequence[Sketch]):
             yield self[first : first + size]
 
     def __len__(self) -> int:
-        return len(self.infos)
+        return len(self.ink if self._makers else self.infos)
 
     @overload
     def __getitem__(self, index: int) -> Sketch: ...

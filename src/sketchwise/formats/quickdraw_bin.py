@@ -5,7 +5,7 @@ many y bytes. The file's name is the label.
 """
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import partial
 from itertools import repeat
 
 import numpy as np
@@ -32,7 +32,8 @@ def read(source: Source) -> Iterator[Sketches]:
             held += block
             headers, points, stroke_starts, sketch_starts, used, sound = _unpack(np.frombuffer(held, np.uint8))
             if len(headers):
-                yield _Records(Ink(points, stroke_starts, sketch_starts), headers, label, source.name)
+                infos = partial(_infos, headers.copy(), label, source.name)  # they take far longer than the ink does
+                yield Sketches.deferred(Ink(points, stroke_starts, sketch_starts), infos)
             held, count = held[used:], count + len(headers)
             if not sound:
                 break
@@ -44,25 +45,15 @@ def read(source: Source) -> Iterator[Sketches]:
         raise InputError(f"it is damaged or cut short at sketch {count + 1:,}")
 
 
-class _Records(Sketches):
-    """Builds its `infos` when they are first asked for: they take several times as long to read as the ink."""
-
-    def __init__(self, ink: Ink, headers: Pixels, label: str, name: str) -> None:
-        self._apart, self.ink = None, ink
-        self._headers, self._label, self._name = headers.view(HEADER).ravel(), label, name
-
-    def __len__(self) -> int:
-        return len(self._headers)
-
-    @cached_property
-    def infos(self) -> tuple[Info, ...]:  # type: ignore[override]
-        countries = self._headers["country"].astype(np.uint32).view("U2").ravel().tolist()
-        keys, flags, times = (self._headers[column].tolist() for column in ("key", "recognized", "time"))
-        fields = [
-            {"countrycode": country, "recognized": recognized, "timestamp": time}
-            for country, recognized, time in zip(countries, flags, times, strict=True)
-        ]
-        return infos_of(map(repr, keys), repeat(self._label), self._name, fields)
+def _infos(packed: Pixels, label: str, name: str) -> tuple[Info, ...]:
+    headers = packed.view(HEADER).ravel()
+    countries = headers["country"].astype(np.uint32).view("U2").ravel().tolist()
+    keys, flags, times = (headers[column].tolist() for column in ("key", "recognized", "time"))
+    fields = [
+        {"countrycode": country, "recognized": recognized, "timestamp": time}
+        for country, recognized, time in zip(countries, flags, times, strict=True)
+    ]
+    return infos_of(map(repr, keys), repeat(label), name, fields)
 
 
 @kernel

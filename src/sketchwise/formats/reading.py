@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Iterator
 from io import BytesIO
-from operator import attrgetter
 from os import PathLike
 from pathlib import Path
 
@@ -24,8 +23,8 @@ def read(*paths: AnyPath) -> Sketches:
     """Load every sketch in the files, folders and archives. Raises `InputError` at the first bad one."""
     batches, notices = [], Notices()
     for batch in _gathered(_read_paths(paths, notices)):
-        if error := next(filter(None, map(attrgetter("error"), batch.infos)), None):
-            raise (notices.first_fault or InputError)(error)
+        if errors := batch.errors:
+            raise (notices.first_fault or InputError)(errors[0])
         batches.append(batch)
     return Sketches.join(batches)
 

@@ -103,6 +103,8 @@ def _absolute(moves: Moves) -> NDArray[np.float64]:
         raise InputError(f"a sketch should be rows of (dx, dy, pen up), and this one's shape is {moves.shape}")
     if moves.shape[1] == 5:  # the network's own form: (dx, dy, down, up, finished)
         moves = moves[np.logical_and.accumulate(moves[:, 4] == 0)][:, [0, 1, 3]]
+    elif len(moves) and not moves[-1, 2]:  # rows of zeros pad a sketch to the length of its neighbours
+        moves = moves[: np.flatnonzero(moves.any(1)).max(initial=-1) + 1]
     if not len(moves):
         raise NoInkError("no ink: the sketch has no strokes")
     if len(moves) > MAX_POINTS:
