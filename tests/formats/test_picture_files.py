@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 import pytest
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageOps, TiffImagePlugin
 from scenes import as_bytes, coverage
 
 import sketchwise as sw
@@ -141,3 +141,16 @@ def test_a_file_cut_short_is_named_as_damaged(name, share, saved):
     content = (path := saved(PAGE, name)).read_bytes()
     path.write_bytes(content[: int(share * len(content))])
     assert "damaged" in only_error(path)
+
+
+def test_a_thumbnail_is_not_a_page(tmp_path):
+    with TiffImagePlugin.AppendingTiffWriter(tmp_path / "a.tif", new=True) as file:
+        for image, kind in (PAGE.reduce(2), 1), (PAGE, 0), (PAGE.reduce(2), 1):
+            image.save(file, "TIFF", tiffinfo={TAG.NewSubfileType: kind})
+            file.newFrame()
+    assert [sketch.bounds for sketch in sw.read(tmp_path / "a.tif")] == [BOUNDS]
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.webp", "a.jpg"])
+def test_damaged_exif_does_not_spoil_the_pixels(saved, name):
+    assert sw.read(saved(PAGE, name, exif=b"Exif\0\0not a table", dpi=(300, 300)))[0].bounds == BOUNDS

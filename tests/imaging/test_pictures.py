@@ -165,3 +165,9 @@ def test_a_texture_is_refused_before_it_is_traced():
     weave = np.tile(np.eye(3, dtype=bool), (500, 500))
     with pytest.raises(LimitError, match="not a drawing"):
         sketch_of_image(~np.pad(weave, 200))
+
+
+@pytest.mark.parametrize("shape", [(5, 300), (300, 10)])
+def test_the_grain_of_a_narrow_strip_is_not_ink(shape):
+    with pytest.raises(NoInkError, match="too narrow"):
+        sketch_of_image(np.random.default_rng(0).normal(200, 8, shape).astype(np.uint8))

@@ -7,14 +7,14 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageSequence, UnidentifiedImageError
 
 from sketchwise.core.errors import InputError, LimitError, SketchwiseError, UsageError, needs_extra
 from sketchwise.core.limits import MAX_PIXELS
 from sketchwise.core.sketch import Sketch
 from sketchwise.formats.pages import read_pages
 from sketchwise.formats.sources import Source
-from sketchwise.imaging.decoding import decode
+from sketchwise.imaging.decoding import decode, tags_of
 from sketchwise.imaging.pictures import sketch_of_decoded
 
 MM_PER_INCH = 25.4
@@ -23,6 +23,7 @@ SCREEN_DPIS = (120, 144, 168, 192, 216, 288, 384)  # 72 or 96, times a display's
 
 _DECODERS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "AVIF")  # some of Pillow's others start programs
 _HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
+_TIFF_EXTRAS = (1, 4, 5)  # the kinds of frame that are a page's thumbnail or mask
 _CAMERA_TAGS = (ExifTags.Base.ExposureTime, ExifTags.Base.FNumber, ExifTags.Base.FocalLength)
 _SCANNERS = re.compile(
     r"scan|lide|pixma|series|mf[cp]|epson|fujitsu|brother|xerox|kyocera|lexmark|hewlett|\bhp\b", re.I
@@ -30,29 +31,37 @@ _SCANNERS = re.compile(
 
 # The limit on pixels is ours, and is lower than the size at which Pillow warns.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning, module="PIL")
+warnings.filterwarnings("ignore", "(possibly )?corrupt EXIF", module="PIL")
 
 
 def read(source: Source) -> Iterator[Sketch]:
     """Yield one sketch, or one for each page of a TIFF."""
-    with _decoding():
-        image = _opened(source.read_bytes())
-        # Other formats' further frames are an animation, a preview or a depth map.
-        count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+    with decoding():
+        image = opened(source.read_bytes())
+        frames = _pages_of(image)
 
     def page(index: int) -> Sketch:
-        with _decoding():
-            if count > 1:
-                image.seek(index)
+        with decoding():
+            if image.format == "TIFF":
+                image.seek(frames[index])
             decoded = decode(image, may_draft=True)
             mm_per_pixel = _mm_per_pixel(image)
         sketch = sketch_of_decoded(decoded, mm_per_pixel)
         return sketch.replace(label=image.info.get("Title") or None) if _is_ours(image) else sketch
 
     with image:
-        yield from read_pages(source, count, page)
+        yield from read_pages(source, len(frames), page)
 
 
-def _opened(content: bytes) -> Image.Image:
+def _pages_of(image: Image.Image) -> list[int]:
+    if image.format != "TIFF":  # other formats' further frames are an animation, a preview or a depth map
+        return [0]
+    kinds = [frame.getexif().get(ExifTags.Base.NewSubfileType) for frame in ImageSequence.Iterator(image)]
+    return [at for at, kind in enumerate(kinds) if kind not in _TIFF_EXTRAS] or [0]
+
+
+def opened(content: bytes) -> Image.Image:
+    """Return the picture in a file's bytes, not yet decoded. Use it within `decoding`."""
     if content[4:8] != b"ftyp" or content[8:12] not in _HEIF_BRANDS:
         return Image.open(io.BytesIO(content), formats=_DECODERS)
     try:
@@ -65,7 +74,7 @@ def _opened(content: bytes) -> Image.Image:
 
 
 @contextmanager
-def _decoding() -> Iterator[None]:
+def decoding() -> Iterator[None]:
     """Turn the many ways in which a decoder fails into `InputError`."""
     try:
         yield
@@ -89,9 +98,9 @@ def _mm_per_pixel(image: Image.Image) -> float | None:
     if not 0 < across < 1e6 or not abs(across - down) <= 0.01 * across:
         return None
     if not _is_ours(image):
-        exif = image.getexif()
-        device = " ".join(str(exif.get(tag, "")) for tag in (ExifTags.Base.Make, ExifTags.Base.Model)).strip()
-        is_camera = any(tag in exif.get_ifd(ExifTags.IFD.Exif) for tag in _CAMERA_TAGS)
+        tags = tags_of(image)
+        device = " ".join(str(tags.get(tag, "")) for tag in (ExifTags.Base.Make, ExifTags.Base.Model)).strip()
+        is_camera = any(tag in tags for tag in _CAMERA_TAGS)
         if (
             is_camera
             or (device and not _SCANNERS.search(device))

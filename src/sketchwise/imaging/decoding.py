@@ -1,6 +1,7 @@
 """From an image in any mode to upright 8-bit pixels, at a size that is quick to work on."""
 
 import math
+import struct
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,6 +46,15 @@ def reduction_of(width: float, height: float) -> int:
     return math.ceil(max(math.sqrt(width * height / WORKING_PIXELS), max(width, height) / WORKING_SIDE))
 
 
+def tags_of(image: Image.Image) -> dict[int, Any]:
+    """Return the EXIF tags, a camera's included. As in a viewer, damaged ones do not spoil the pixels."""
+    try:
+        exif = image.getexif()
+        return {**exif.get_ifd(ExifTags.IFD.Exif), **exif}
+    except (SyntaxError, ValueError, struct.error):
+        return {}
+
+
 def decode(image: Image.Image, *, may_draft: bool = False) -> Decoded:
     """With `may_draft`, a JPEG is decoded straight at a smaller size, which is faster but changes `image`."""
     check_size(*image.size)
@@ -54,9 +64,9 @@ def decode(image: Image.Image, *, may_draft: bool = False) -> Decoded:
         image.draft(None, (max(image.width // factor, 1), max(image.height // factor, 1)))
         drafted = round(full_width / image.width)
     image.load()  # a TIFF or HEIC turns itself upright here, and forgets its orientation
-    exif = image.getexif()
-    turn = _TURNS.get(exif.get(ExifTags.Base.Orientation, 1))
-    lens = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.FocalLengthIn35mmFilm)
+    tags = tags_of(image)
+    turn = _TURNS.get(tags.get(ExifTags.Base.Orientation, 1))
+    lens = tags.get(ExifTags.Base.FocalLengthIn35mmFilm)
     focal = lens / _FILM_DIAGONAL_MM if isinstance(lens, int) and lens > 0 else None
     if image.mode.startswith(("I", "F")):
         image = Image.fromarray(_eight_bit(np.asarray(image)))

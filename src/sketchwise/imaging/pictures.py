@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from sketchwise.core.arrays import Pixels
-from sketchwise.core.errors import InputError
+from sketchwise.core.errors import InputError, NoInkError
 from sketchwise.core.sketch import Picture, Sketch
 from sketchwise.core.sparse import SparseRaster
 from sketchwise.imaging import marks, paper
@@ -25,6 +25,7 @@ from sketchwise.imaging.sheet import find_sheet
 from sketchwise.imaging.tracing import trace
 
 SCAN_TILT = math.radians(3)  # a sheet that leans more than this was not on a scanner
+LEAST_PHOTO_SIDE = 16  # pixels; on a narrower strip, grain cannot be told from ink
 
 
 def sketch_of_image(image: Image.Image | NDArray[Any], *, mm_per_pixel: float | None = None) -> Sketch:
@@ -76,10 +77,14 @@ def sketch_of_decoded(decoded: Decoded, mm_per_pixel: float | None) -> Sketch:
     return Sketch.of_picture(picture, mm_per_pixel if contrast.is_lit_like_a_scan and sheet.tilt < SCAN_TILT else None)
 
 
+def _check_side(pixels: Pixels, least: int) -> None:
+    if min(pixels.shape[:2]) < least:
+        raise NoInkError("no ink: the picture is too small or too narrow to hold a drawing")
+
+
 def _on_paper(decoded: Decoded) -> tuple[Sheet, Contrast]:
     pixels, alpha = decoded.pixels, decoded.alpha
-    if min(pixels.shape[:2]) < 5:  # OpenCV takes so small an array for one pixel's channels
-        raise InputError("the picture is too small or too narrow to hold a drawing")
+    _check_side(pixels, 5)  # OpenCV takes a smaller array for one pixel's channels
     if alpha is not None:
         if paper.is_ink_alone(alpha):
             return Sheet(pixels), Contrast(alpha, alpha, None, pixels)
@@ -96,6 +101,7 @@ def _on_paper(decoded: Decoded) -> tuple[Sheet, Contrast]:
         if edges is None or len(edges) < 3:
             return Sheet(pixels), flat
     if edges is None:
+        _check_side(pixels, LEAST_PHOTO_SIDE)
         return Sheet(pixels), paper.against_lit(pixels)
 
     sheet = straightened(pixels, edges, decoded.focal)
