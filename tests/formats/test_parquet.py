@@ -44,3 +44,10 @@ def test_a_bad_row_spoils_no_other(change):
 def test_another_programs_table(drawing):
     (sketch,) = opened("a.parquet", saved([{"word": "tick", "recognized": True, "drawing": drawing}]))
     assert (points_of(sketch), sketch.label, sketch.fields) == ([[[0, 1], [9, 4]]], "tick", {"recognized": True})
+
+
+def test_columns_that_pandas_adds_become_fields():
+    ours = pq.read_table(io.BytesIO(written("a.parquet", sw.Sketch(HOUSE))))
+    for table in ours, pa.table({"drawing": [[[[0, 9], [0, 4]]]]}):
+        pq.write_table(table.append_column("when", pa.array([1], pa.timestamp("ns"))), file := io.BytesIO())
+        assert opened("a.parquet", file.getvalue())[0].fields == {"when": "1970-01-01 00:00:00.000000001"}

@@ -34,3 +34,13 @@ def test_what_could_be_read_two_ways_is_not_guessed():
 def test_other_formats_under_this_suffix(name):
     content = file_of(name, HOUSE) * (2 if name == "ndjson" else 1)
     assert {len(sketch.strokes) for sketch in opened("a.json", content)} == {2}
+
+
+def test_a_third_number_is_time_or_pressure():
+    def with_thirds(*thirds):
+        return opened("a.json", json.dumps([[[*point, third] for point, third in zip(LINE, thirds, strict=True)]]))[0]
+
+    timed, pressed = with_thirds(0, 1, 17, 33), with_thirds(0.5, 0.6, 0.4, 0)
+    assert (timed.times[0].tolist(), timed.pressures) == ([0, 1, 17, 33], (None,))
+    assert (pressed.pressures[0].tolist(), pressed.times) == ([0.5, 0.6, 0.4, 0], (None,))
+    assert "sketch-rnn" in with_thirds(0, 1, 0, 1).error

@@ -229,3 +229,8 @@ def test_curves_are_counted_before_they_are_drawn(monkeypatch):
     monkeypatch.setattr(curves, "MAX_POINTS", 1000)
     with pytest.raises(LimitError, match="points"):
         read(f'<path d="M0 0{"C9 0 0 9 0 0" * 20}" {PEN}/>')
+
+
+def test_css_as_browsers_take_it():
+    moved = f'<g style="transform: translate3d(1px, 2px, 0)">{LINE}</g>'
+    assert read(f'<g style="DISPLAY: None">{LINE}</g>{moved}').bounds == (1, 2, 11, 2)

@@ -20,7 +20,7 @@ from sketchwise.core.sketch import Info, Sketch
 from sketchwise.core.sketches import Sketches
 from sketchwise.formats.json_tree import ENCODER, parse_json
 from sketchwise.formats.ndjson import sketch_of
-from sketchwise.formats.rows import fields_of
+from sketchwise.formats.rows import OWN_KEYS, fields_of
 from sketchwise.formats.sources import OtherContentError, Source, check_unpacked
 
 VERSION_KEY, VERSION = b"sketchwise.version", b"1"
@@ -81,11 +81,16 @@ def _read_table(file: pq.ParquetFile, source: Source) -> Iterator[Sketches]:
     for table in file.iter_batches(BATCH_ROWS, use_threads=False):
         places = [source.id_of(at, file.metadata.num_rows) for at in range(number, number + len(table))]
         number += len(table)
-        if ours:
-            table = table.select(SCHEMA.names).cast(SCHEMA)
+        table = table.cast(pa.schema([(column.name, _type_of(column, ours)) for column in table.schema]))
         yield (ours and _checked_batch(table, places, source)) or Sketches(
             _sketch_of(row, ours, source, place) for row, place in zip(table.to_pylist(), places, strict=True)
         )
+
+
+def _type_of(column: pa.Field, ours: bool) -> pa.DataType:
+    if ours and column.name in SCHEMA.names:
+        return SCHEMA.field(column.name).type
+    return pa.string() if pa.types.is_temporal(column.type) else column.type  # fields hold what JSON can
 
 
 def _checked_batch(table: pa.RecordBatch, places: list[str], source: Source) -> Sketches | None:
@@ -99,9 +104,12 @@ def _checked_batch(table: pa.RecordBatch, places: list[str], source: Source) -> 
             return None
         ink = Ink(np.column_stack([x, y]), starts_of(counts), starts_of(strokes), times, pressures, colors, widths)
         columns = table.select(["key_id", "word", "mm_per_unit", "ordered", "fields"]).to_pydict().values()
+        added = table.select(
+            [name for name in table.schema.names if name not in {*SCHEMA.names, *OWN_KEYS}]
+        ).to_pylist()
         infos = [
-            Info(id or place, label or source.label, source.name, size, ordered is not False, _fields(fields))
-            for place, id, label, size, ordered, fields in zip(places, *columns, strict=True)
+            Info(id or place, label or source.label, source.name, size, ordered is not False, _fields(fields) | more)
+            for place, more, id, label, size, ordered, fields in zip(places, added, *columns, strict=True)
         ]
         sound = (
             np.abs(ink.points).max() <= MAX_COORDINATE

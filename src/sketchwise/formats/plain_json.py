@@ -1,7 +1,7 @@
 """`.json`: a Quick, Draw! row or a list of them, or strokes as drawing programs usually dump them.
 
 Strokes stand bare or under "strokes". A stroke is a list of points, an object with "points", or an object with lists
-"x" and "y". A point is [x, y], [x, y, time], or an object with "x" and "y".
+"x" and "y". A point is [x, y], [x, y, time], [x, y, pressure], or an object with "x" and "y".
 """
 
 from collections.abc import Iterable, Iterator
@@ -109,7 +109,8 @@ def _as_quickdraw(row: Any) -> dict[str, Any]:
     given = row.pop("strokes")
     if all(map(_is_columns, given)) and not all(map(_is_stroke, given)):
         return row | {"drawing": given}
-    strokes = [_stroke_of(stroke, index) for index, stroke in enumerate(given)]
+    keys = "x", "y", _third_key(given)
+    strokes = [_stroke_of(stroke, index, keys) for index, stroke in enumerate(given)]
     return (
         {key: [stroke[key] for stroke in strokes] for key in ("colors", "widths", "pressures")}
         | row
@@ -117,14 +118,26 @@ def _as_quickdraw(row: Any) -> dict[str, Any]:
     )
 
 
-def _stroke_of(stroke: Any, index: int) -> dict[str, Any]:
+def _third_key(strokes: list[Any]) -> str:
+    """Return what the third number of a point is: programs put the time there, or the pressure."""
+    runs = [stroke.get("points") if isinstance(stroke, dict) else stroke for stroke in strokes]
+    points = [point for run in runs if isinstance(run, list) for point in run]
+    thirds = [point[2] for point in points if isinstance(point, list) and len(point) == 3]
+    if len(thirds) < 3 or not all(type(third) in (int, float) and 0 <= third <= 1 for third in thirds):
+        return "t"
+    if set(thirds) == {0, 1}:
+        raise InputError("its points end in 0 or 1, like sketch-rnn's moves: save those as .npz, or give [x, y] points")
+    return "p" if any(thirds) else "t"
+
+
+def _stroke_of(stroke: Any, index: int, keys: tuple[str, ...]) -> dict[str, Any]:
     style = stroke if isinstance(stroke, dict) else {}
     points = style.get("points") if style else stroke
     if points is None and "x" in style:
         x, y, times, pressures = style["x"], style.get("y"), _first(style, _TIME), _first(style, _PRESSURE)
     elif isinstance(points, list) and all(map(_is_point, points)):
-        points = [point if isinstance(point, dict) else dict(zip("xyt", point, strict=False)) for point in points]
-        x, y, times, pressures = ([_first(point, keys) for point in points] for keys in ("x", "y", _TIME, _PRESSURE))
+        points = [point if isinstance(point, dict) else dict(zip(keys, point, strict=False)) for point in points]
+        x, y, times, pressures = ([_first(point, key) for point in points] for key in ("x", "y", _TIME, _PRESSURE))
     else:
         raise InputError(f'stroke {index} should be a list of points, each [x, y] or {{"x": …, "y": …}}')
     return {

@@ -76,7 +76,7 @@ def transform_of(text: str) -> Floats:
         match name.strip(), values:
             case "matrix", [a, b, c, d, x, y]:
                 part = matrix(a, b, c, d, x, y)
-            case "translate" | "translatex", [x, *rest]:
+            case "translate" | "translatex" | "translate3d", [x, *rest]:
                 part = matrix(x=x, y=rest[0] if rest else 0)
             case "translatey", [y]:
                 part = matrix(y=y)

@@ -69,12 +69,12 @@ class Tree:
         self._count_copy(outer)
         tag, style = element.tag.removeprefix(_SVG), self.sheet.style_of(element, outer.style)
         opacity = outer.opacity * length_of(style.get("opacity"), default=1)
-        if style.get("display") == "none" or opacity <= 0:
+        if style.get("display", "").lower() == "none" or opacity <= 0:
             return
         transform = transform_of(style["transform"]) @ outer.transform if "transform" in style else outer.transform
         inner = _Context(style, transform, outer.viewport, min(opacity, 1), outer.depth + 1, outer.copied)
         if tag in _SHAPES:
-            if style.get("visibility") not in ("hidden", "collapse"):
+            if style.get("visibility", "").lower() not in ("hidden", "collapse"):
                 yield from self._shape(element, tag, inner)
         elif tag in _NOT_INK:
             self.source.left_out(_NOT_INK[tag])
