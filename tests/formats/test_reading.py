@@ -129,3 +129,12 @@ def test_a_small_file_needs_no_heavy_library(tmp_path):
     script = f"import sys, sketchwise as sw; sw.convert(sys.argv[1], out=sys.argv[2]); assert not {heavy}, {heavy}"
     as_folder(tmp_path, {"a.ndjson": ROW * 3})
     subprocess.run([sys.executable, "-c", script, tmp_path / "a.ndjson", tmp_path / "b.ndjson"], check=True)
+
+
+@pytest.mark.parametrize("encoding", ["cp437", "utf-8"])
+def test_accents_in_an_archive_that_does_not_state_its_encoding(tmp_path, encoding):
+    name = "café".encode(encoding)
+    with zipfile.ZipFile(path := tmp_path / "a.zip", "w") as archive:
+        archive.writestr(f"{'Q' * len(name)}/a.json", ROW)
+    path.write_bytes(path.read_bytes().replace(b"Q" * len(name), name))
+    assert sw.read(path).labels == ["café"]

@@ -137,3 +137,48 @@ def test_callers_bytes_go_to_a_file_or_a_folder(tmp_path):
     assert (tmp_path / "one.txt").read_text() == (tmp_path / "many/cat/a.txt").read_text() == '"cat"'
     with pytest.raises(sw.UsageError):
         write_each(items, "one.png", ".txt")
+
+
+def test_an_input_whose_name_is_not_utf8_is_not_replaced(tmp_path):
+    (odd := tmp_path / "in" / os.fsdecode(b"caf\xe9.ndjson")).write_text(ROW)
+    with pytest.raises(sw.UsageError, match="one of the inputs"):
+        sw.convert("in", out=odd)
+    assert odd.read_text() == ROW
+
+
+def test_a_forgotten_out_does_not_replace_the_last_input(run, tmp_path):
+    for name in "abc":
+        (tmp_path / f"{name}.ndjson").write_text(ROW)
+    assert "OUT forgotten" in run("convert", "a.ndjson", "b.ndjson", "c.ndjson").err
+    assert (tmp_path / "c.ndjson").read_text() == ROW
+    assert run("convert", "b.ndjson", "c.ndjson", "a.ndjson").status == 0
+
+
+def test_what_out_is_spelt_as_is_what_is_made(run, tmp_path):
+    assert run("convert", "in/cat/a.json", "v1.2/", "--format", "svg").status == 0
+    assert files_in(tmp_path / "v1.2") == ["a.svg"]
+    assert "is a folder" in run("convert", "in", "new/", "--format", "ndjson").err
+    assert "archives are only read" in run("convert", "in", "all.zip", "--format", "svg").err
+    (tmp_path / "loop.json").symlink_to("loop.json")
+    assert "symbolic links" in run("convert", "in", "loop.json").err
+
+
+def test_names_survive_a_file_that_holds_many(tmp_path):
+    sw.convert("in", out="all.parquet")
+    sw.convert("all.parquet", out="back", format="svg")
+    assert files_in(tmp_path / "back") == ["cat/a-2.svg", "cat/a.svg", "deep/b-1.svg", "deep/b-2.svg"]
+
+
+def test_a_pen_of_no_width_still_shows():
+    sw.write(sw.Sketch(HOUSE, widths=[0, 2]), "a.svg")
+    assert sw.read("a.svg")[0].widths == (None, 2)
+
+
+@pytest.mark.parametrize("format", ["ndjson", "json", "parquet", "npz", "npy", "inkml"])
+def test_a_blank_page_in_a_format_of_strokes(format, tmp_path):
+    drawn = Page.as_drawn(sw.Sketch(HOUSE))
+    blank = Page(drawn.sketch, (), ())
+    with pytest.raises(sw.NoInkError, match="no page has shapes"):
+        write_pages([blank], out := tmp_path / f"a.{format}")
+    assert not out.exists()
+    assert write_pages([blank, drawn], out).count == len(sw.read(out)) == 1

@@ -1,11 +1,12 @@
 """From the paths that a user gives to the files that they hold."""
 
 import os
+import re
 import sys
 import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO, cast
@@ -40,19 +41,21 @@ def sources_in(path: Path, notices: Notices | None = None) -> Iterator[Source]:
 
 def reopen(name: str) -> bytes:
     """Return the bytes of the file that an `Info.source` names, also if it lies inside a zip archive."""
-    path, holder = Path(name), file_behind(name)
-    if holder == path:
-        return Source(name, _opener(path)).read_bytes()
+    holder = file_behind(name)
+    if holder and name_of(holder) == name_of(Path(name)):
+        return Source(name, _opener(holder)).read_bytes()
     if holder and is_collection(holder):
         archive, members = _opened(holder.resolve(), holder.stat().st_mtime_ns)
-        if member := members.get(name.removeprefix(f"{holder}/")):
+        if member := members.get(name.removeprefix(f"{name_of(holder)}/")):
             return Source(name, partial(open_member, archive, member)).read_bytes()
     raise InputError(f"{name}: there is no such file")
 
 
 def file_behind(name: str) -> Path | None:
     """Return the file on disk that an `Info.source` names, or the archive that holds it."""
-    return next((path for path in (Path(name), *Path(name).parents) if os.path.isfile(path)), None)  # noqa: PTH113
+    unspelt = re.sub(r"\\x([89a-f][0-9a-f])", lambda byte: chr(0xDC00 + int(byte[1], 16)), name)  # undoes `name_of`
+    paths = (path for given in map(Path, (name, unspelt)) for path in (given, *given.parents))
+    return next(filter(os.path.isfile, paths), None)
 
 
 def name_of(path: Path | str) -> str:
@@ -89,8 +92,9 @@ def _members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
     members: dict[str, zipfile.ZipInfo] = {}
     for number, member in enumerate(archive.infolist(), 1):
         name = member.filename
-        if not member.flag_bits & 0x800:  # macOS and zip write UTF-8 without saying so
-            name = name.encode("cp437", "replace").decode(errors="backslashreplace").replace("\\x", "%")
+        if not member.flag_bits & 0x800:  # macOS and zip write UTF-8 without saying so; Windows does mean code page 437
+            with suppress(UnicodeError):
+                name = name.encode("cp437").decode()
         *folders, last = name.replace("\\", "/").split("/")
         folders = [folder for folder in folders if folder not in ("", ".", "..")]
         if last:

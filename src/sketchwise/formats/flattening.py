@@ -1,5 +1,6 @@
 """A page of shapes as plain strokes, for the formats that know nothing else."""
 
+from sketchwise.core.errors import NoInkError
 from sketchwise.core.shapes import Page
 from sketchwise.core.sketch import Sketch
 from sketchwise.formats.figures import Stroke, figures_of, polylines
@@ -13,6 +14,8 @@ def flattened(page: Page) -> Sketch:
     sketch = page.sketch
     if not page.shapes and len(page.untouched) == sketch.ink.stroke_count:
         return sketch
+    if not (page.shapes or page.untouched):
+        raise NoInkError(f"{sketch.id or 'a page'}: no ink: it has no shapes, and its other ink is left out")
     strokes: list[Stroke] = []
     for figure in figures_of(page):
         if isinstance(figure, Stroke):

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
+from stat import S_ISDIR, S_ISREG
 from typing import IO, cast
 
 from sketchwise.core.errors import InputError, UsageError
@@ -17,9 +18,15 @@ from sketchwise.core.files import staged
 from sketchwise.core.sketch import Info
 from sketchwise.formats.finding import STDIN, file_behind, is_collection, name_of
 from sketchwise.formats.reading import AnyPath
+from sketchwise.formats.table import format_of
 
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\:*?"<>|]|^[.\s]|[.\s]$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.IGNORECASE)
 _NAME_BYTES = 150  # leaves room for a number and a suffix within the usual 255
+
+
+def names_folder(path: AnyPath) -> bool:
+    """Whether a path is a folder, or is spelt as one."""
+    return Path(path).is_dir() or os.fspath(path).endswith(("/", os.sep))
 
 
 class Output:
@@ -31,8 +38,10 @@ class Output:
         self._roots = [name_of(Path(given)) for given in inputs if is_collection(Path(given))]
         self._taken: Counter[str] = Counter()
         self._checked: str | None = None
-        if self.path.exists() and not (self.path.is_file() or self.path.is_dir()):
-            raise UsageError(f"{path} is neither a file nor a folder; use - for standard output")
+        self._names_folder = names_folder(path)
+        with suppress(FileNotFoundError):  # any other fault, such as a link that loops, is reported before the work
+            if not (S_ISREG(mode := self.path.stat().st_mode) or S_ISDIR(mode)):
+                raise UsageError(f"{path} is neither a file nor a folder; use - for standard output")
         for given in inputs:
             self._check_input(STDIN if str(given) == "-" else os.fspath(given))
 
@@ -53,7 +62,7 @@ class Output:
             yield sys.stdout.buffer
             sys.stdout.buffer.flush()
             return
-        if self.path.is_dir():
+        if self._names_folder:
             raise UsageError(f"{self.path} is a folder, and this format holds all the sketches in one file")
         with staged(self.path) as made, made.open("wb") as file:
             if self.path.suffix.lower() in (".gz", ".svgz"):
@@ -87,11 +96,7 @@ class Output:
                 folders.insert(0, Path(root).resolve().name)
         if info.label and info.label != (source.parent.name if root else None):
             folders.append(info.label)
-        stem = PurePath(source.name.removesuffix(".gz")).stem
-        if info.id and info.source and info.id.startswith(info.source):
-            stem += info.id.removeprefix(info.source).replace(":", "-")
-        else:
-            stem = info.id or stem or str(self.count)
+        stem = _stem_of(info.id or info.source or str(self.count))
         # A folder's name loses a final suffix, so that it cannot clash with a file's.
         folder = Path(*(_safe(re.sub(f"(?i){re.escape(suffix)}$", "_", name)) for name in folders))
         name = stem = _safe(stem)
@@ -109,6 +114,18 @@ class Output:
                 same = behind is not None and os.path.samestat(os.stat(behind), self.path.stat())  # noqa: PTH116
         if same:
             raise UsageError(f"{self.path} is one of the inputs; write to another file")
+
+
+def _stem_of(id: str) -> str:
+    """Shorten an id that was made from a path, by this run or an earlier one.
+
+    >>> _stem_of("scans/day.1.pdf:2"), _stem_of("a/b.ndjson.gz"), _stem_of("writer/7")
+    ('day.1-2', 'b', 'writer/7')
+    """
+    path, page = found.groups() if (found := re.fullmatch(r"(.*):(\d+)", id)) else (id, None)
+    if not format_of(path):
+        return id
+    return PurePath(re.sub(r"(?i)\.gz$", "", path)).stem + (f"-{page}" if page else "")
 
 
 def _safe(name: str) -> str:

@@ -39,7 +39,8 @@ def page_svg(page: Page, size: float | None = None) -> str:
 
 def _stroke(stroke: Stroke) -> str:
     times, pressures = (None if run is None else preview.numbers(run) for run in (stroke.times, stroke.pressures))
-    return preview.stroke_element(stroke.points, stroke.color, stroke.width, data_times=times, data_pressures=pressures)
+    width = stroke.width or None  # SVG shows nothing for a width of 0
+    return preview.stroke_element(stroke.points, stroke.color, width, data_times=times, data_pressures=pressures)
 
 
 def _shape(shape: Shape, default_width: float) -> str:

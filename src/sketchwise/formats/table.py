@@ -25,6 +25,7 @@ class Format:
     writer: str | None = None
     keeps: tuple[str, ...] = ()  # the traits that its writer stores
     holds_one: bool = False  # one sketch a file
+    draws: bool = False  # it shows a page's shapes, and can be blank; the others hold strokes, at least one
 
     @property
     def reading(self) -> ModuleType:
@@ -35,7 +36,7 @@ class Format:
         return import_module(f"sketchwise.formats.{self.writer}")
 
 
-_STYLE = ("colour", "width")
+_PLOTTED = ("colour", "width", "label", "size")
 FORMATS = (
     Format("ndjson", (".ndjson", ".jsonl"), "ndjson", "ndjson", TRAITS),
     Format("json", (".json",), "plain_json", "plain_json", TRAITS),
@@ -45,11 +46,11 @@ FORMATS = (
     Format("npz", (".npz",), "sketch_rnn", "sketch_rnn", ("label",)),
     Format("inkml", (".inkml", ".ink", ".xml"), "inkml", "inkml_writer", TRAITS, holds_one=True),
     Format("xournal", (".xopp", ".xoj"), "xournal"),
-    Format("svg", (".svg", ".svgz"), "svg", "svg_writer", TRAITS[:-1], holds_one=True),
-    Format("excalidraw", (".excalidraw",), "excalidraw", "excalidraw_writer", TRAITS[:-1], holds_one=True),
+    Format("svg", (".svg", ".svgz"), "svg", "svg_writer", TRAITS[:-1], holds_one=True, draws=True),
+    Format("excalidraw", (".excalidraw",), "excalidraw", "excalidraw_writer", TRAITS[:-1], holds_one=True, draws=True),
     Format("tldraw", (".tldr",), "tldraw"),
-    Format("dxf", (".dxf",), None, "dxf_writer", (*_STYLE, "label", "size"), holds_one=True),
-    Format("png", (".png",), "picture", "png_writer", (*_STYLE, "label", "size"), holds_one=True),
+    Format("dxf", (".dxf",), None, "dxf_writer", _PLOTTED, holds_one=True, draws=True),
+    Format("png", (".png",), "picture", "png_writer", _PLOTTED, holds_one=True, draws=True),
     Format("picture", PICTURES[1:], "picture"),
     Format("pdf", (".pdf",), "pdf"),
 )
@@ -68,6 +69,8 @@ def format_of(name: str) -> Format | None:
 
 def format_to_write(file_name: str, name: str | None = None) -> Format:
     """Return the format called `name`, or else the one that the file's suffix stands for."""
+    if file_name.lower().endswith(".zip"):
+        raise UsageError(f"cannot write {file_name}: archives are only read. Give a folder and --format")
     row, choices = format_of(f".{name}" if name else file_name), ", ".join(WRITTEN)
     if not (row and row.writer):
         if name or row:

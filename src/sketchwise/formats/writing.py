@@ -2,7 +2,6 @@
 
 import io
 import logging
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, groupby, islice
@@ -11,14 +10,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from sketchwise.core.errors import InputError, UsageError
+from sketchwise.core.errors import InputError, NoInkError, UsageError
 from sketchwise.core.results import Failure, as_batch
 from sketchwise.core.shapes import Page
 from sketchwise.core.sketch import Info, Sketch
 from sketchwise.core.sketches import Sketches
 from sketchwise.formats.finding import name_of
 from sketchwise.formats.flattening import flattened
-from sketchwise.formats.outputs import Output
+from sketchwise.formats.outputs import Output, names_folder
 from sketchwise.formats.reading import AnyPath, stream
 from sketchwise.formats.table import Format, format_to_write
 
@@ -69,7 +68,7 @@ def write(
 
     def sound() -> Iterator[Sketches]:
         for batch in _batches(sketches):
-            for error in (info.error for info in batch.infos if info.error):
+            for error in batch.errors:
                 log.error("error: %s", error)
             if any(admitted := [output.admit(info) for info in batch.infos]):
                 batch = batch if all(admitted) else batch[np.array(admitted)]
@@ -91,6 +90,7 @@ def write_pages(
 ) -> Written:
     """`write` for pages of shapes. A format that has no shapes gets them as strokes. Failures are not logged."""
     row, output = _format_for(path, format), Output(path, list(inputs))
+    pages = pages if row.draws else _without_blanks(pages, row)
     sound = (page for page in pages if output.admit(_info_of(page)) and not isinstance(page, Failure))
     if row.holds_one:
         _write_files(_rendered(sound, row), output, row.suffixes[0], _is_folder(path))
@@ -111,13 +111,27 @@ def write_each(
     return _written(output)
 
 
+def _without_blanks(pages: Iterable[Page | Failure], row: Format) -> Iterator[Page | Failure]:
+    """A sketch has at least one stroke, so a page that shows nothing cannot be stored as one."""
+    blank = kept = 0
+    for page in pages:
+        if isinstance(page, Failure) or page.shapes or page.untouched:
+            kept += 1
+            yield page
+        else:
+            blank += 1
+            log.warning("note: %s: left out, since it has no shapes", page.sketch.id or "a page")
+    if blank and not kept:
+        raise NoInkError(f"no ink to write: no page has shapes, and {row.name} cannot hold a blank page")
+
+
 def _format_for(path: AnyPath, name: str | None) -> Format:
     return format_to_write("-", name or "ndjson") if str(path) == "-" else format_to_write(Path(path).name, name)
 
 
 def _is_folder(path: AnyPath) -> bool:
     """Whether a path is meant as a folder even for one sketch."""
-    return str(path) != "-" and (Path(path).is_dir() or not Path(path).suffix or os.fspath(path).endswith(os.sep))
+    return str(path) != "-" and (names_folder(path) or not Path(path).suffix)
 
 
 def _info_of(item: Page | Failure | tuple[Sketch, bytes]) -> Info:

@@ -13,7 +13,7 @@ from sketchwise.formats.table import WRITTEN
 
 def command(
     inputs: Inputs,
-    out: Annotated[Path, typer.Argument(metavar="OUT", help="A file, a folder, or - for ndjson on standard output.")],
+    out: Annotated[str, typer.Argument(metavar="OUT", help="A file, a folder, or - for ndjson on standard output.")],
     simplify: Annotated[
         bool, typer.Option("--simplify", help="Scale to 0..255 and drop needless points, as Quick, Draw! does.")
     ] = False,
@@ -25,12 +25,21 @@ def command(
     """Write sketches in another format, chosen by OUT's suffix."""
     from sketchwise.formats.writing import convert
 
-    if as_json and str(out) == "-":
+    if as_json and out == "-":
         raise UsageError("--json and the sketches cannot both go to standard output")
+    if _ends_the_list(Path(out), inputs):
+        raise UsageError(f"{out} looks like the last input, with OUT forgotten. If it is OUT, remove it first")
     written = convert(*inputs, out=out, simplify=simplify, format=format)
     if as_json:
         print_json([written.to_json()])
-    elif str(out) != "-":
-        say(f"Wrote {written.count:,} sketch{'es' * (written.count != 1)} to {'the folder ' * out.is_dir()}{out}")
+    elif out != "-":
+        place = f"the folder {out}" if written.path.is_dir() else out
+        say(f"Wrote {written.count:,} sketch{'es' * (written.count != 1)} to {place}")
     if written.errors:
         raise typer.Exit(1)
+
+
+def _ends_the_list(out: Path, inputs: list[Path]) -> bool:
+    """Whether the arguments are what a shell makes of `convert *.ndjson`, which would replace the last file."""
+    alike = all((path.parent, path.suffix) == (out.parent, out.suffix) for path in inputs)
+    return len(inputs) > 1 and alike and out.is_file() and all(p.name.casefold() < out.name.casefold() for p in inputs)
