@@ -85,7 +85,7 @@ def test_the_stroke_generator_learns_and_is_exported_faithfully():
     whole, _ = model.predictor._read(context[None])
     last, _ = model.predictor._read(context[None, -1:], model.predictor._read(context[None, :-1])[1])
     assert last[0, 0] == pytest.approx(whole[0, -1], abs=1e-3)
-    surprise = -model.predictor._likelihood(context[None, :-1], moves[None, :-1])[0] / len(moves)
+    surprise = -model.predictor._likelihoods(context[None, :-1], moves[None, :-1]).sum() / len(moves)
     assert surprise == pytest.approx(model.accuracy["nats_a_move"], abs=0.3)
     assert sw.generate("zigzag", 2, model=model, seed=0).labels == ["zigzag"] * 2
 

@@ -1,6 +1,7 @@
 """Drawing with the stroke generator, one pen move at a time."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,13 +24,20 @@ class FinishSettings:
     """How a begun drawing is placed on the grid, where nobody yet knows how large the whole will be."""
 
     most_points: int = 64  # to which it is thinned; the other moves are left for finishing it
-    tolerance: float = 3  # of that thinning, where the drawing's longer side is 255
     judged_points: int = 24  # its first points, by whose likelihood a place is chosen
-    sizes: tuple[float, ...] = (1, 0.85, 0.7, 0.55, 0.4, 0.25)  # of the beginning, as shares of the grid's side
+    sizes: tuple[float, ...] = (1, 0.8, 0.62, 0.45, 0.3)  # of the beginning, as shares of the grid's side
+    first_point: float = 0.5  # the weight of how usual it is to begin at such a place
+    largeness: float = 1.5  # odds grow with this power of the size, as too much room is filled with stray marks
     places: int = 3  # tried along each axis, for each size
 
 
 FINISH = FinishSettings()
+
+
+class _Placings(NamedTuple):
+    offsets: Points  # of the begun drawing on the grid
+    context: Indexes  # a row for each offset
+    evidence: Floats
 
 
 class StrokeDrawer:
@@ -50,28 +58,37 @@ class StrokeDrawer:
         self, start: Sketch, kind: int, count: int, temperature: float, rng: np.random.Generator
     ) -> list[list[Points]]:
         """Return, `count` times over, the strokes that finish `start`, in its own coordinates."""
-        ink = thinned(Sketches([start]), FINISH.most_points, SimplifySettings(tolerance=FINISH.tolerance))
-        points, (left, top, right, bottom) = fitted(ink), start.bounds
-        shares = np.linspace(0, 1, FINISH.places)
+        sizes = [self._placings(start, kind % (self._any_class + 1), size) for size in FINISH.sizes]
+        evidence = np.concatenate([placings.evidence for placings in sizes])
+        chosen, first = _sampled(np.tile(evidence, (count, 1)), temperature, rng), 0
+        (left, top, right, bottom), finished = start.bounds, {}
+        for size, (offsets, context, _) in zip(FINISH.sizes, sizes, strict=True):
+            rows = np.flatnonzero((first <= chosen) & (chosen < first + len(offsets)))
+            places, first = chosen[rows] - first, first + len(offsets)
+            unit = (max(right - left, bottom - top) or SIDE) / (GRID - 1) / size
+            added = self._continued(context[places], temperature, rng) if len(rows) else []
+            for row, offset, strokes in zip(rows, offsets[places], added, strict=True):
+                finished[row] = [(stroke - offset) * unit + (left, top) for stroke in strokes]
+        return [finished[row] for row in range(count)]
+
+    def _placings(self, start: Sketch, kind: int, size: float) -> _Placings:
+        """Try the begun drawing all over the grid at one size, with as few points as a part so large would have."""
+        ink = thinned(Sketches([start]), FINISH.most_points, SimplifySettings(side=SIDE * size))
+        points, shares = size * fitted(ink), np.linspace(0, 1, FINISH.places)
         spots = np.stack(np.meshgrid(shares, shares), -1).reshape(-1, 2)
-        tried = np.vstack(
-            [np.c_[[size] * len(spots), spots * (GRID - 1 - size * points.max(0))] for size in FINISH.sizes]
+        offsets = np.unique(np.floor(spots * (GRID - 1 - points.max(0)).clip(0)), axis=0)
+        placed = (points + offsets[:, None]).reshape(-1, 2)
+        moves, context = (
+            table.reshape(len(offsets), len(points) + 1, -1)
+            for table in moves_of(Ink.join([ink] * len(offsets)), placed, np.full(len(offsets), kind))
         )
-        tried = np.unique(tried.round(6), axis=0)
-        sizes, offsets = tried[:, 0], tried[:, 1:]
-        placed = (sizes[:, None, None] * points + offsets[:, None]).reshape(-1, 2)
-        kinds = np.full(len(tried), kind % (self._any_class + 1))
-        moves, context = moves_of(Ink.join([ink] * len(tried)), placed, kinds)
-        moves, context = moves.reshape(len(tried), -1, 3), context.reshape(len(tried), len(points) + 1, -1)
         judged = min(len(points), FINISH.judged_points)
-        # A smaller drawing has fewer places to choose from at every point; the second term takes that advantage away.
-        evidence = self._likelihood(context[:, :judged], moves[:, :judged]) + 2 * (judged - 1) * np.log(sizes)
-        chosen = _sampled(np.tile(evidence / 2, (count, 1)), temperature, rng)
-        unit = (max(right - left, bottom - top) or SIDE) / (GRID - 1)
-        return [
-            [(stroke - offsets[at]) * unit / sizes[at] + (left, top) for stroke in strokes]
-            for at, strokes in zip(chosen, self._continued(context[chosen], temperature, rng), strict=True)
-        ]
+        unnamed = context[:, :judged].copy()
+        unnamed[..., 0] = self._any_class
+        told, untold = (self._likelihoods(rows, moves[:, :judged]) for rows in (context[:, :judged], unnamed))
+        # Sizes differ in their number of moves, so likelihoods cannot be compared. What the class adds to them can.
+        usual = FINISH.first_point * untold[:, 0] + FINISH.largeness * np.log(size)
+        return _Placings(offsets, context, (told - untold).sum(1) + usual)
 
     def _read(self, context: Indexes, past: Floats | None = None) -> tuple[Floats, Floats]:
         """Return the state at each move of the context, and all that is now past."""
@@ -81,11 +98,11 @@ class StrokeDrawer:
         states, memory = self._reader(context=np.ascontiguousarray(context), visible=visible, past=past)
         return states, np.concatenate([past, memory], 2)
 
-    def _likelihood(self, context: Indexes, moves: Indexes) -> Floats:
+    def _likelihoods(self, context: Indexes, moves: Indexes) -> Floats:
         states, flat = self._read(context)[0], moves.reshape(-1, 3)
         scores = self._chooser(state=states.reshape(len(flat), -1), pen=context[..., 3:5].reshape(-1, 2), move=flat)
         each = sum(np.log(softmax(part)[np.arange(len(flat)), flat[:, at]] + 1e-30) for at, part in enumerate(scores))
-        return np.reshape(each, (len(context), -1)).sum(1)
+        return np.reshape(each, (len(context), -1))
 
     def _continued(self, context: Indexes, temperature: float, rng: np.random.Generator) -> list[list[Points]]:
         """Go on from each row of context, with a new stroke, until the network stops. Return what was added."""
