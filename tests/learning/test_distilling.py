@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from doodles import house, star, wavered
+from plain_drawings import house, star, wavered
 
 import sketchwise as sw
 from sketchwise.learning.compact_net import load_network
