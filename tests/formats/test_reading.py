@@ -1,4 +1,5 @@
 import gzip
+import io
 import os
 import subprocess
 import sys
@@ -138,3 +139,8 @@ def test_accents_in_an_archive_that_does_not_state_its_encoding(tmp_path, encodi
         archive.writestr(f"{'Q' * len(name)}/a.json", ROW)
     path.write_bytes(path.read_bytes().replace(b"Q" * len(name), name))
     assert sw.read(path).labels == ["café"]
+
+
+def test_a_picture_on_standard_input_is_one_error(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(file_of("png", HOUSE))))
+    assert [len(batch.errors) for batch in sw.stream("-") if "by its name" in batch.errors[0]] == [1]

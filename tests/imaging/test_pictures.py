@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 import scenes
@@ -171,3 +172,13 @@ def test_a_texture_is_refused_before_it_is_traced():
 def test_the_grain_of_a_narrow_strip_is_not_ink(shape):
     with pytest.raises(NoInkError, match="too narrow"):
         sketch_of_image(np.random.default_rng(0).normal(200, 8, shape).astype(np.uint8))
+
+
+def test_a_coloured_wall_on_a_dark_page_is_no_sheet():
+    page = np.full((600, 800, 3), (17, 34, 51), np.uint8)
+    wall, roof = [(250, 285), (552, 285), (550, 500), (252, 505)], [(232, 282), (400, 110), (570, 285)]
+    door = [(372, 390), (436, 392), (434, 500), (370, 502)]
+    for corners, color in (wall, (255, 215, 0)), (roof, (255, 0, 0)), (door, (165, 42, 42)):
+        cv2.fillPoly(page, [np.array(corners)], color)
+        cv2.polylines(page, [np.array(corners)], True, (255, 255, 255), 4)
+    assert sketch_of_image(page).bounds == pytest.approx((232, 110, 570, 505), abs=8)

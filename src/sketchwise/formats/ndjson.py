@@ -40,6 +40,8 @@ def read(source: Source) -> Iterator[Sketch | Sketches]:
             continue
         if number == 1:
             refuse_utf16(block)
+            if source.live and (b"\0" in block[:16] or block.startswith((b"<?xml", b"<svg", b"%PDF"))):
+                raise InputError("a pipe has to hold ndjson: give a picture or any other file by its name")
             block = block.removeprefix(codecs.BOM_UTF8)
         lines = io.BytesIO(block).readlines() if b"\n" in block else block.splitlines(keepends=True)
         numbers: Sequence[int] = range(number, number + len(lines))

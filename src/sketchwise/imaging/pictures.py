@@ -21,7 +21,7 @@ from sketchwise.imaging.paper import Contrast
 from sketchwise.imaging.perspective import Sheet, straightened
 from sketchwise.imaging.ruled import find_ruling
 from sketchwise.imaging.sheet import SETTINGS as SHEET
-from sketchwise.imaging.sheet import find_sheet
+from sketchwise.imaging.sheet import find_sheet, is_a_fill
 from sketchwise.imaging.tracing import trace
 
 SCAN_TILT = math.radians(3)  # a sheet that leans more than this was not on a scanner
@@ -98,7 +98,7 @@ def _on_paper(decoded: Decoded) -> tuple[Sheet, Contrast]:
         # Only a pale page on a darker ground is a sheet here, as in a screenshot. The reverse is a fill.
         may_hold_one = color.min() < 250 and cv2.countNonZero(flat.strength) > SHEET.least_area * flat.strength.size
         edges = find_sheet(pixels, only_light=True) if may_hold_one else None
-        if edges is None or len(edges) < 3:
+        if edges is None or len(edges) < 3 or is_a_fill(edges, pixels, flat.strength):
             return Sheet(pixels), flat
     if edges is None:
         _check_side(pixels, LEAST_PHOTO_SIDE)

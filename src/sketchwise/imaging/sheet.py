@@ -26,6 +26,8 @@ class SheetSettings:
     shade: float = 0.4  # a shadow leaves at least this share of the light
     tint: float = 0.12  # and changes the channels alike, to within this share
     most_edges: int = 10
+    chroma: int = 30  # levels between the channels from which a page on a flat ground has a colour
+    attached: float = 0.2  # and is a fill, if this share of the drawing that it belongs to lies outside it
 
 
 SETTINGS = SheetSettings()
@@ -52,6 +54,17 @@ def find_sheet(pixels: Pixels, *, only_light: bool = False) -> Floats | None:
     if not found:
         return None
     return np.array([_refined(pixels, edge, block) for edge in found])
+
+
+def is_a_fill(edges: Floats, pixels: Pixels, strength: Pixels) -> bool:
+    """Say whether what seems a sheet on a flat ground is a coloured part of a larger drawing, such as a wall."""
+    (small, block), drawn = shrunk(pixels, THUMBNAIL), shrunk(strength, THUMBNAIL)[0] > 255 * SETTINGS.ink
+    rows, columns = np.indices(drawn.shape) * block
+    inside = drawn & np.all([a * columns + b * rows + c > 0 for a, b, c in edges], axis=0)
+    if not inside.any() or np.median((strongest(small) - weakest(small))[inside]) <= SETTINGS.chroma:
+        return False
+    labels = cv2.connectedComponents(drawn.view(np.uint8))[1]
+    return bool(inside.sum() < (1 - SETTINGS.attached) * np.isin(labels, labels[inside]).sum())
 
 
 def _has_chalk(small: Pixels) -> bool:
