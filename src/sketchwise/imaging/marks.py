@@ -135,7 +135,7 @@ def without_dirt(cover: Pixels, strength: Pixels, ink: int, noise: Pixels | None
         mask.put(places[np.repeat(keep, areas)], 1)
     cover = cover * cv2.dilate(mask, square(3))
     if noise is not None and is_line.any():
-        np.putmask(cover, pinholes(mask, SETTINGS.pinhole * pen**2), HALF + 32)
+        np.putmask(cover, pinholes(mask, SETTINGS.pinhole * pen**2) > 0, HALF + 32)
     return cover
 
 
@@ -148,7 +148,7 @@ def _inner(shape: tuple[int, ...], outside: Pixels | None) -> Pixels:
 
 def _open_sides(mask: Pixels, places: NDArray[np.intp]) -> Pixels:
     width = mask.shape[1]
-    return 4 - sum(mask.take(places + step, mode="clip") for step in (-1, 1, -width, width))
+    return np.asarray(4 - sum(mask.take(places + step, mode="clip") for step in (-1, 1, -width, width)))
 
 
 def _finest(widths: Floats, lengths: NDArray[np.intp]) -> float:

@@ -149,7 +149,7 @@ def _is_printed(level: float, ink: Pixels, pieces: Floats, shape: tuple[int, ...
         return True
     gaps = np.minimum(pieces, np.array(shape[::-1]) - pieces).min(2)
     runs_off = np.count_nonzero(gaps < 0.04 * min(shape)) >= 2 * SETTINGS.least_lines
-    return runs_off and (has_ink or level < SETTINGS.darkest)
+    return bool(runs_off and (has_ink or level < SETTINGS.darkest))
 
 
 def _raise_for_margins(ceiling: Pixels, pieces: Floats, levels: Floats, channels: Pixels, block: int) -> None:

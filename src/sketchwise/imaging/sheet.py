@@ -195,7 +195,7 @@ def _enclosure(edges: list[Edge], shape: tuple[int, ...], least_area: float) -> 
     scored = []
     for count in range(1, 5):
         for chosen in combinations(range(len(edges)), count):
-            score = 0
+            score = 0.0
             for one in chosen:
                 stretch = within[one][one]
                 for other in chosen:
@@ -219,7 +219,7 @@ def _enclosure(edges: list[Edge], shape: tuple[int, ...], least_area: float) -> 
 
 
 def _among(points: Points, lines: Floats) -> Flags:
-    return (points @ lines[:, :2].T + lines[:, 2] > -1).all(1)
+    return np.asarray((points @ lines[:, :2].T + lines[:, 2] > -1).all(1))
 
 
 def _could_be_a_rectangle(lines: Floats) -> bool:
@@ -243,7 +243,7 @@ def _holds_the_ink(edges: list[Edge], ink: Flags) -> bool:
     rows, columns = np.nonzero(ink)
     depths = (np.column_stack([columns, rows]) @ lines[:, :2].T + lines[:, 2]).min(1)
     inside = np.count_nonzero(depths > _GAP)
-    return inside > max(0.15 * max(ink.shape), 3 * (len(depths) - inside))
+    return bool(inside > max(0.15 * max(ink.shape), 3 * (len(depths) - inside)))
 
 
 def region_of(lines: Floats, shape: tuple[int, ...]) -> Floats:
