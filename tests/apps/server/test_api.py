@@ -37,6 +37,11 @@ def test_a_row_and_an_upload_get_the_commands_answer(api, run, tmp_path, route, 
     assert api.post(route, params=options, **upload(path.name, path.read_bytes())).json() == wanted
 
 
+def test_labels_given_twice_add_up(api):
+    guesses = api.post("recognize?labels=cat,sun&labels=square", json=BOX).json()["guesses"]
+    assert sorted(guess["label"] for guess in guesses) == ["cat", "square", "sun"]
+
+
 def test_each_of_many_clients_gets_its_own_answer(api):
     def ask(at):
         row = {"drawing": []} if at % 5 == 0 else row_of(sketches[at])
@@ -83,6 +88,17 @@ def test_reading_says_what_it_left_out(api):
     assert "text" in api.post("read", **upload("a.svg", svg)).json()["notes"][0]
 
 
+def test_a_zip_is_read_as_the_command_reads_it(api, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with zipfile.ZipFile("lamp.zip", "w") as archive:
+        for name in "a.json", "b.zip", "flag/c.json":
+            archive.writestr(name, json.dumps(BOX))
+    read = api.post("read?count=9", **upload("lamp.zip", (tmp_path / "lamp.zip").read_bytes())).json()
+    assert read["sketches"] == list(map(row_of, sw.read("lamp.zip")))
+    assert [row["word"] for row in read["sketches"]] == ["lamp", "flag"]
+    assert read["notes"][0].startswith("lamp.zip/b.zip: left out")
+
+
 def test_sound_and_finishing(api):
     with wave.open(io.BytesIO(api.post("sonify?seconds=0.5", json=BOX).content)) as sound:
         assert sound.getnframes() == sound.getframerate() / 2
@@ -118,7 +134,7 @@ def test_teaching_from_a_zip_to_a_model_that_the_library_opens(api, tmp_path):
         ("tidy", {"content": b'{"drawing": [[[0, NaN], [0, 1]]]}'}, 422, "NaN"),
         ("tidy", {"content": b"[" * 300 + b"]" * 300}, 413, "nested"),
         ("tidy", upload("a.png", b"no picture"), 422, "a.png: not a picture"),
-        ("tidy", upload("a.zip", b"no archive"), 422, "not a zip"),
+        ("tidy", upload("a.zip", b"no archive"), 422, "a.zip: it is not a zip"),
         ("tidy", upload("a.txt", b"words"), 422, "not a kind of file"),
         ("tidy", {"files": {"photo": ("a.png", b"")}}, 422, '"file"'),
         ("tidy", {"content": b"x", "headers": {"content-type": "multipart/form-data"}}, 422, "form is damaged"),

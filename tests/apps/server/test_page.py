@@ -13,18 +13,29 @@ from drawn_symbols import SYMBOLS
 import sketchwise as sw
 
 expect = pytest.importorskip("playwright.sync_api").expect
-PATIENCE = 120_000  # milliseconds; the server may still be compiling
+PATIENCE = 120_000  # milliseconds
+pytestmark = pytest.mark.usefixtures("warm_server")
 expect.set_options(timeout=PATIENCE)
 
 BOX = [(100, 100), (300, 102), (301, 220), (99, 221), (101, 104)]
 PHOTO = Path(__file__).parents[3] / "examples" / "cat.jpg"
 
 
-def opened(page, server):
+def ready(page):
+    """The scripts wait for the stored ink, so they can end after the page has loaded."""
     page.set_default_timeout(PATIENCE)
-    page.goto(server)
     page.wait_for_selector("body.ready")
     return page
+
+
+def opened(page, server):
+    page.goto(server, timeout=PATIENCE)
+    return ready(page)
+
+
+def reload(page):
+    page.reload()
+    ready(page)
 
 
 @pytest.fixture
@@ -104,29 +115,48 @@ def test_history_and_ink_outlive_a_reload_and_another_tab(page, server):
 
     other = opened(page.context.new_page(), server)
     press(other, "Clear")
-    page.reload()
+    reload(page)
     expect(ink(page)).to_have_count(3)
     assert page.inner_html("#ink") == drawn
     press(page, "Redo")
     press(page, "Clear")
-    page.reload()
+    reload(page)
     press(page, "Undo")
     expect(ink(page)).to_have_count(1)
 
 
+def test_closing_a_duplicate_tab_does_not_put_its_older_ink_back(page, server):
+    draw(page, BOX)
+    with page.expect_popup() as popup:  # like "Duplicate tab", this copies the session's storage
+        page.evaluate("void open(location.href)")
+    expect(ink(twin := ready(popup.value))).to_have_count(1)
+    draw(page, [(400, 100), (400, 200)])
+    for tab in page, twin:
+        tab.goto(f"{server}/page/logo.svg")
+    assert ink(opened(page.context.new_page(), server)).count() == 2
+
+
 def test_a_late_reply_does_not_come_back_over_newer_ink(page):
     held = []
+
+    def question():
+        for _ in range(PATIENCE // 20):
+            if held:
+                break
+            page.wait_for_timeout(20)
+        return held.pop(0)
+
     view(page, "Tidy")
     page.route("**/api/tidy*", lambda route: held.append(route))
-    with page.expect_request("**/api/tidy*"):
-        draw(page, BOX)
+    draw(page, BOX)
+    older = question()
     press(page, "Clear")
     draw(page, ring(500, 160, 60))
-    assert len(held) == 1
-    with page.expect_request("**/api/tidy*"):  # the newer question follows the answer to the older
-        held[0].continue_()
+    assert not held
+    older.continue_()
+    newer = question()  # it follows the answer to the older
     assert page.locator("#overlay .shape").count() == 0
-    held[1].continue_()
+    newer.continue_()
     expect(page.locator("#tidy-found li")).to_have_text(["circle1"])
 
 
@@ -194,7 +224,7 @@ def test_teaching(page, api):
     expect(page.locator("#verdict")).to_have_text("<i>ground")
 
     api.delete(f"models/{trained.value.json()['model']}")  # as when the server is restarted
-    page.reload()
+    reload(page)
     expect(page.locator("#verdict")).to_have_text("<i>ground")
     examples = downloaded(page, page.locator("#save-examples"))
     assert sw.read(examples).labels == ["flag", "flag", "<i>ground", "<i>ground"]

@@ -3,6 +3,8 @@
 import asyncio
 import os
 import socket
+import subprocess
+import sys
 import threading
 import time
 from functools import partial
@@ -89,6 +91,26 @@ def test_a_worker_that_dies_or_overruns_is_replaced(job, seconds, status):
         assert asyncio.run(lane.run(os.getpid)) != os.getpid()
     finally:
         lane.close()
+
+
+def test_a_busy_worker_ends_when_its_server_is_killed():
+    script = """if True:
+        import asyncio, functools
+        from sketchwise.apps.server.lanes import ProcessLane
+        job = functools.partial(exec, "import time; print('busy', flush=True); time.sleep(100)", {})
+        asyncio.run(ProcessLane(1, 1, 100).run(job))
+    """
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, text=True) as server:
+        began = server.stdout.readline()
+        server.kill()
+        assert (began, server.communicate(timeout=50)[0]) == ("busy\n", "")  # the worker holds the pipe too
+
+
+def test_a_worker_that_starts_as_its_lane_closes_takes_no_job():
+    lane = ProcessLane(1, 1, 60)
+    lane.close()
+    with pytest.raises(RefusalError):
+        lane._do(os.getpid)
 
 
 def test_the_model_used_longest_ago_makes_way():

@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from pathlib import Path, PureWindowsPath
+from pathlib import Path, PurePath, PureWindowsPath
 from typing import Any
 
 from python_multipart import create_form_parser
@@ -16,7 +16,7 @@ from python_multipart.exceptions import FormParserError
 from sketchwise.apps.server.settings import MOST_SKETCHES
 from sketchwise.core.errors import InputError, LimitError
 from sketchwise.core.sketch import Sketch
-from sketchwise.formats.finding import sources_in
+from sketchwise.formats.finding import name_of, sources_in
 from sketchwise.formats.json_tree import parse_json
 from sketchwise.formats.notices import Notices
 from sketchwise.formats.reading import read_source
@@ -32,9 +32,13 @@ class Remarks(Notices):
     def __init__(self) -> None:
         super().__init__()
         self.notes: dict[str, str] = {}
+        self.alias = ("", "")  # where an upload lies on the server, and what the client calls it
+
+    def shown(self, place: str) -> str:
+        return place.replace(*self.alias, 1)
 
     def left_out(self, what: str, where: str) -> None:
-        self.notes.setdefault(what, f"{where}: left out {what}")
+        self.notes.setdefault(what, f"{self.shown(where)}: left out {what}")
 
 
 @dataclass(frozen=True)
@@ -108,8 +112,14 @@ class Body:
             return
         with tempfile.TemporaryDirectory() as scratch:
             (archive := Path(scratch, "upload.zip")).write_bytes(content)  # never under the client's name
-            for source in sources_in(archive):
-                yield replace(source, name=name + source.name.removeprefix(str(archive)), notices=self.remarks)
+            self.remarks.alias = name_of(archive), name
+            try:
+                for source in sources_in(archive, self.remarks):
+                    shown = self.remarks.shown(source.name)
+                    in_no_folder = shown.count("/") == 1  # such a file takes the archive's name as its label
+                    yield replace(source, name=shown, label=PurePath(name).stem if in_no_folder else source.label)
+            except InputError as fault:
+                raise type(fault)(f"{name}: {fault}") from None
 
     def _file(self) -> tuple[str, bytes]:
         files: list[Any] = []

@@ -6,7 +6,9 @@ stopped when they overrun, and can crash without taking the server along.
 
 import asyncio
 import multiprocessing
+import os
 import signal
+import threading
 import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -63,7 +65,7 @@ class ProcessLane(Lane):
     def close(self) -> None:
         super().close()
         for worker in self._workers:
-            worker.kill()
+            worker.close()
 
     def _do(self, job: Callable[[], T]) -> T:
         worker = self._idle.get()
@@ -77,6 +79,7 @@ class _Worker:
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
         self._process: BaseProcess | None = None
+        self._closed = False
 
     def do(self, job: Callable[[], T]) -> T:
         if not (self._process and self._process.is_alive()):
@@ -94,7 +97,12 @@ class _Worker:
             raise fault
         return result
 
-    def kill(self) -> None:
+    def close(self) -> None:
+        """End the process for good. Any thread may call this."""
+        self._closed = True
+        self._kill()
+
+    def _kill(self) -> None:
         if process := self._process:
             process.kill()
 
@@ -105,18 +113,28 @@ class _Worker:
         with theirs:
             process.start()
         self._process = process
+        if self._closed:  # while it was starting
+            self._kill()
 
     def _stop(self) -> None:
-        self.kill()
+        self._kill()
         self._pipe.close()
         self._process = None
 
 
 def _do_jobs(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, which then stops its workers
+    threading.Thread(target=_end_with_server, daemon=True).start()
     with suppress(EOFError, OSError):  # the server has gone
         while True:
             pipe.send(_outcome(pipe.recv()))
+
+
+def _end_with_server() -> None:
+    """A server that is killed cannot stop its workers, and a job has no other time limit."""
+    if server := multiprocessing.parent_process():
+        server.join()
+        os._exit(1)
 
 
 def _outcome(job: Callable[[], Any]) -> tuple[Any, Exception | None]:

@@ -27,7 +27,7 @@ class OfOne(Options):
 class Recognize(OfOne):
     model: Taught = None
     top: int = Field(5, ge=1, description="How many guesses to give.")
-    labels: str | None = Field(None, description="Choose among these only.", examples=["cat,dog"])
+    labels: list[str] | None = Field(None, description="Choose among these only.", examples=[["cat,dog"]])
 
 
 class Segment(OfOne):

@@ -96,8 +96,11 @@ def _response(reply: jobs.Reply) -> Response:
     return Response(reply.content, headers=headers, media_type=reply.media_type)
 
 
-def _listed(labels: str | None) -> tuple[str, ...] | None:
+def _listed(lists: list[str] | None) -> tuple[str, ...] | None:
+    if lists is None:
+        return None
     try:
-        return None if labels is None else tuple(filter(None, next(csv.reader([labels], skipinitialspace=True))))
+        rows = csv.reader("\n".join(lists).splitlines(), skipinitialspace=True)
+        return tuple(name for row in rows for name in row if name)
     except csv.Error:
-        raise UsageError("labels should be names on one line, with commas between them") from None
+        raise UsageError("labels should be names with commas between them") from None

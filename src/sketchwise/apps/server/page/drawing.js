@@ -6,14 +6,19 @@ const UNDO_STEPS = 200;
 const STORED_POINTS = 200_000; // of ink that is only in the history; the last step is stored whatever its size
 const TABS_KEPT = 20;
 
-const tab = store.session.get("tab") ?? store.newId();
+// A duplicate of an open tab comes with that tab's id, and with "open" still set.
+const inherited = store.session.get("tab");
+const tab = inherited && !store.session.get("open") ? inherited : store.newId();
 store.session.set("tab", tab);
+store.session.set("open", true);
+addEventListener("pageshow", () => store.session.set("open", true));
+addEventListener("pagehide", () => store.session.set("open", false));
 const stored = (await store.records("drawings")).sort((a, b) => b.changed - a.changed);
 store.remove("drawings", stored.slice(TABS_KEPT).filter(({ id }) => id !== tab));
 
 // A new tab goes on from the latest drawing, but under its own id: two tabs never overwrite each other.
 const blank = { past: [], now: { strokes: [] }, future: [], changed: Date.now() };
-let { past, now, future, changed } = stored.find(({ id }) => id === tab) ?? stored[0] ?? blank;
+let { past, now, future, changed } = stored.find(({ id }) => id === inherited) ?? stored[0] ?? blank;
 const listeners = [];
 keep();
 addEventListener("pagehide", keep); // newer tabs may have pushed this one's record out
