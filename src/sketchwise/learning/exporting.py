@@ -44,8 +44,12 @@ def to_onnx(
     return graph.SerializeToString()
 
 
-def to_int8(graph: bytes, examples: Iterable[Inputs]) -> bytes:
-    """Quantise with ranges fixed from the examples, so that an answer never depends on the rest of its batch."""
+def to_int8(graph: bytes, examples: Iterable[Inputs], only: Sequence[str] = (), averaged: bool = True) -> bytes:
+    """Quantise with ranges fixed from the examples, so that an answer never depends on the rest of its batch.
+
+    `only` names the matrix products to quantise, if not the whole network. A range is the mean of the batches' ranges
+    if `averaged`, and otherwise spans them all.
+    """
     from onnxruntime import quantization
 
     batches = iter(examples)
@@ -55,11 +59,16 @@ def to_int8(graph: bytes, examples: Iterable[Inputs]) -> bytes:
             source,
             target := Path(scratch, "int8.onnx"),
             SimpleNamespace(get_next=lambda: next(batches, None)),
+            op_types_to_quantize=["MatMul"] if only else None,
+            nodes_to_quantize=list(only),
             per_channel=True,
             reduce_range=True,  # with 7-bit weights, processors without VNNI do not overflow, and answer the same
             activation_type=quantization.QuantType.QUInt8,
             weight_type=quantization.QuantType.QInt8,
-            extra_options={"CalibMovingAverage": True, "OpTypesToExcludeOutputQuantization": ["Gemm"]},
+            extra_options={
+                "CalibMovingAverage": averaged,
+                "OpTypesToExcludeOutputQuantization": ["MatMul" if only else "Gemm"],
+            },
         )
         return target.read_bytes()
 

@@ -3,14 +3,10 @@
 For a lone sketch the time goes on fetching weights from memory, and this makes them a quarter of the size.
 """
 
-import tempfile
-from pathlib import Path
-from types import SimpleNamespace
-
 import numpy as np
 import onnx
 
-from sketchwise.learning.exporting import _quiet, to_onnx
+from sketchwise.learning.exporting import to_int8, to_onnx
 from sketchwise.learning.part_labels import Labelled
 from sketchwise.learning.part_net import PartNet
 from sketchwise.recognition.methods.parts import SETTINGS as NAMING
@@ -27,8 +23,6 @@ def exported(network: PartNet) -> bytes:
 
 def shrunk(graph: bytes, data: Labelled, cutting: StretchSettings) -> bytes:
     """Quantise with fixed ranges. Attention stays exact, as do the first two layers, which read coordinates."""
-    from onnxruntime import quantization
-
     model = onnx.load_model_from_string(graph)
     large = {weights.name for weights in model.graph.initializer if np.prod(weights.dims) >= LEAST_WEIGHTS}
     products = [node.name for node in model.graph.node if node.op_type == "MatMul" and node.input[1] in large]
@@ -37,17 +31,4 @@ def shrunk(graph: bytes, data: Labelled, cutting: StretchSettings) -> bytes:
         rows = stretches_of(data.ink.span(at, at + 1), np.array([data.ordered[at]]), cutting).rows
         rows = rows[None, : NAMING.most_stretches]
         examples.append({"rows": rows, "owners": np.zeros(rows.shape[:2], np.float32)})
-    with tempfile.TemporaryDirectory() as scratch, _quiet():
-        (source := Path(scratch, "float.onnx")).write_bytes(graph)
-        quantization.quantize_static(
-            source,
-            target := Path(scratch, "int8.onnx"),
-            SimpleNamespace(get_next=lambda: examples.pop() if examples else None),
-            op_types_to_quantize=["MatMul"],
-            nodes_to_quantize=products[2:],
-            per_channel=True,
-            reduce_range=True,
-            activation_type=quantization.QuantType.QUInt8,
-            extra_options={"OpTypesToExcludeOutputQuantization": ["MatMul"]},
-        )
-        return target.read_bytes()
+    return to_int8(graph, examples, only=products[2:], averaged=False)
