@@ -44,6 +44,6 @@ def _crossing_out(rng: np.random.Generator) -> list[Points]:
 
 def _scatter(rng: np.random.Generator) -> list[Points]:
     return [
-        _wander(rng, rng.integers(8, 30), 10, 5) * rng.uniform(0.3, 0.9) + rng.uniform(0, 0.7, 2)
+        _wander(rng, int(rng.integers(8, 30)), 10, 5) * rng.uniform(0.3, 0.9) + rng.uniform(0, 0.7, 2)
         for _ in range(rng.integers(6, 16))
     ]
