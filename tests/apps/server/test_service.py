@@ -56,6 +56,20 @@ def test_a_body_that_never_comes_gives_up_its_place():
     assert [post(service, "tidy", content=stuck()).status_code for _ in range(2)] == [408, 408]
 
 
+def test_a_request_that_is_cut_off_by_ctrl_c_is_told_so():
+    async def story(client):
+        async def stuck():
+            asking.cancel()  # as Uvicorn does
+            await asyncio.Event().wait()
+            yield b""
+
+        asking = asyncio.create_task(client.post("tidy", content=stuck()))
+        return await asking
+
+    reply = asyncio.run(story(client_of(Service())))
+    assert (reply.status_code, reply.json()) == (503, {"error": "the server was stopped"})
+
+
 def test_a_full_queue_of_files_refuses_files_and_not_strokes(monkeypatch):
     began, done = threading.Event(), threading.Event()
     monkeypatch.setattr(jobs, "read", lambda body, **options: (began.set(), done.wait(), jobs.Reply(b"{}"))[-1])

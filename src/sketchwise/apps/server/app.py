@@ -1,5 +1,6 @@
 """The ASGI application: the routes, the page, and one shape for every error."""
 
+from asyncio import CancelledError
 from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
@@ -10,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import ClientDisconnect
 from starlette.responses import FileResponse, JSONResponse
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sketchwise.apps.server.guard import Guard
 from sketchwise.apps.server.routes import add_routes
@@ -37,6 +38,7 @@ def create_app(service: Service, host: str = "127.0.0.1", origins: Iterable[str]
     )
     add_routes(app, service)
     _add_page(app)
+    app.add_middleware(_with_farewell)
 
     async def refuse(request: Request, fault: Exception) -> Response:
         status, why = _status_and_reason(fault)
@@ -54,6 +56,28 @@ def create_app(service: Service, host: str = "127.0.0.1", origins: Iterable[str]
         app, origins, ["GET", "POST", "DELETE"], expose_headers=["content-disposition", "retry-after"]
     )
     return Guard(shared, host, origins)
+
+
+def _with_farewell(app: ASGIApp) -> ASGIApp:
+    """Uvicorn cancels the requests that outlast Ctrl-C, and would log each as a fault, with a traceback."""
+
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        begun = False
+
+        async def send_noted(message: Message) -> None:
+            nonlocal begun
+            begun = True
+            await send(message)
+
+        try:
+            await app(scope, receive, send_noted)
+        except CancelledError:
+            if scope["type"] != "http":
+                raise
+            if not begun:
+                await JSONResponse({"error": "the server was stopped"}, 503)(scope, receive, send)
+
+    return answer
 
 
 def _add_page(app: FastAPI) -> None:
