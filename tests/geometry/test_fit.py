@@ -1,15 +1,10 @@
 import numpy as np
 import pytest
-from pen_strokes import around, inked
+from pen_strokes import around, inked, pieces_of
 from scipy.optimize import minimize
 
 from sketchwise.core.pieces import Arc, Circle, Dot, Ellipse
-from sketchwise.geometry.fit import distances, fit_arc, fit_circle, fit_ellipse, fit_line
-
-
-def test_a_line_is_fitted_at_right_angles_and_runs_with_the_pen():
-    line = fit_line(np.array([(3.1, 9), (2.9, 9), (3.1, 0), (2.9, 0)]))
-    assert np.allclose([line.start, line.end], [(3, 9), (3, 0)])
+from sketchwise.geometry.fit import distances, fit_circle, fit_ellipse
 
 
 @pytest.mark.parametrize("sweep", [3, 20, 180, 360])
@@ -40,13 +35,12 @@ def test_no_ellipse_is_nearer_to_noisy_points(short, sweep):
     assert error([*found.center, *found.radii, found.angle]) <= 1.001 * minimize(error, [0, 0, 100, short, 0]).fun
 
 
-@pytest.mark.parametrize("circular", [True, False])
-@pytest.mark.parametrize("sweep", [40, -200, 340])
-def test_an_arc_passes_through_both_ends(sweep, circular):
-    points = inked(around(0, 80, 80, 15, 15 + sweep), noise=0.1)
-    arc = fit_arc(points, circular=circular)
-    assert np.allclose(arc.outline()[[0, -1]], points[[0, -1]])
-    assert distances(arc, points).max() < 0.6 and np.sign(arc.sweep) == np.sign(sweep)
+@pytest.mark.parametrize(("short", "sweep"), [(80, 50), (80, -200), (80, 280), (45, 200)])
+def test_an_arc_runs_from_end_to_end_along_its_ink(short, sweep):
+    points = inked(around(0, 80, short, 15, 15 + sweep), noise=0.1)
+    (arc,) = pieces_of(points)
+    assert np.allclose(arc.outline()[[0, -1]], [arc.start, arc.end])
+    assert distances(arc, points).max() < 0.6 and arc.sweep == pytest.approx(sweep, abs=3)
 
 
 def test_distances_agree_with_a_dense_outline():
@@ -60,6 +54,6 @@ def test_distances_agree_with_a_dense_outline():
 @pytest.mark.parametrize("points", [[(1, 1)], [(1, 1)] * 9, [(0, 0), (1, 1)], [(x, 2 * x) for x in range(9)]])
 def test_points_that_fix_no_curve_still_give_a_finite_one(points):
     points = np.array(points, float)
-    for fit in fit_line, fit_circle, fit_ellipse, fit_arc:
+    for fit in fit_circle, fit_ellipse:
         assert np.isfinite(fit(points).outline()).all()
         assert distances(fit(points), points).max() < 0.01

@@ -20,6 +20,11 @@ def test_the_command_answers_as_the_library_does(run, drawing):
     assert "radius" in run("segment", drawing).out
 
 
+def test_the_text_tells_places_apart_far_from_the_origin(run, tmp_path):
+    sw.write(sw.Sketch([[(500_000, 0), (500_003.25, 0)]]), tmp_path / "far.ndjson")
+    assert "(500000, 0) to (500003.25, 0)" in run("segment", tmp_path / "far.ndjson").out
+
+
 def test_the_picture_has_ink_pieces_and_vertices(run, drawing, tmp_path):
     assert run("segment", drawing, "-o", tmp_path / "out.svg").status == 0
     ink, pieces, vertices = ElementTree.parse(tmp_path / "out.svg").findall("{*}g")
@@ -40,6 +45,7 @@ def test_a_bad_row_keeps_its_place_and_the_rest_are_drawn(run, drawing, tmp_path
         ("", "cannot be used"),
         ("[1]", "cannot be used"),
         (json.dumps(HEAD | {"version": 2}), "later sketchwise"),
+        (json.dumps(HEAD | {"method": "other", "params": {}}), "'other' is none of"),
         (json.dumps(HEAD | {"params": {"TOL_CORNER": 3}}), "no parameter TOL_CORNER"),
         (json.dumps(HEAD | {"params": {"TOL_CORNERS": -3}}), "must be a number"),
     ],

@@ -78,6 +78,38 @@ def test_circles_ellipses_and_elliptical_arcs_are_told_apart():
     assert np.allclose([circle.radii, ellipse.radii, arc.radii], [(90, 90), (90, 18), (90, 45)], atol=0.6)
 
 
+@pytest.mark.parametrize("short", [2, 5, 8])
+@pytest.mark.parametrize("first", [0, 30, 90, 200])
+def test_a_thin_ellipse_is_no_pair_of_lines_and_a_slim_box_no_ellipse(short, first):
+    pen = around(0, 100, short, first, first + 365, 200)
+    (ellipse,) = pieces_of(inked(pen, noise=0.05))
+    assert ellipse.radii == pytest.approx((100, short), rel=0.05)
+    assert ellipse.span[1] - ellipse.span[0] > 160
+    assert "O" not in spelling(inked(through(0, 200, 200 + 2j * short, 2j * short, 0)))
+
+
+def test_a_line_drawn_there_and_back_reaches_its_tip():
+    assert [(piece.start, piece.end) for piece in pieces_of([(0, 0), (100, 0), (0, 0)])] == [
+        ((0, 0), (100, 0)),
+        ((100, 0), (0, 0)),
+    ]
+
+
+def test_segsgeo_closes_a_circle_that_runs_far_past_its_start():
+    assert spelling(inked(around(0, 100, 100, 0, 430, 150)), "segsgeo") == "O"
+
+
+def test_segsgeo_takes_no_fine_zigzag_for_one_long_hook():
+    pieces = pieces_of(inked(through(*(20 * k + k % 2 * 60j for k in range(51)))), "segsgeo")
+    assert pieces[0].start[0] < 100 and pieces[-1].end[0] > 900
+
+
+@pytest.mark.parametrize("value", [None, "1", [1], float("nan"), 10**400])
+def test_a_parameter_that_is_no_number_is_named(value):
+    with pytest.raises(sw.UsageError, match="TOL_RADIO must be a number"):
+        pieces_of([(0, 0), (1, 1)], "segsgeo", {"TOL_RADIO": value})
+
+
 @pytest.mark.parametrize("waves", [15, 30, 60])
 def test_a_tremor_is_no_zigzag(waves):
     pen = through(0, 200, 200 + 150j, each=250)

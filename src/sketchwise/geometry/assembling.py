@@ -15,7 +15,7 @@ from sketchwise.geometry.least_squares import (
     oval_distances,
     principal_axes,
 )
-from sketchwise.geometry.mending import mend, next_cut
+from sketchwise.geometry.mending import mend, mend_loop, next_cut
 from sketchwise.geometry.piece_table import COLUMNS, END, FIRST, KIND, LAST, MISFIT, OVAL, START, SWEEP, PieceTable
 from sketchwise.geometry.sampling import MOST_STEPS, Samples
 
@@ -62,6 +62,11 @@ def _assemble(
         else:
             path, order, kinds, rolled = _unrolled(points[first:stop], marks[first:stop], seams[stroke])
             count = _fit_pieces(path, kinds, seams[stroke] != OPEN, fitting, rows)
+            if rolled and rows[0, KIND] == WHOLE:  # it has no vertex for its span to wrap at
+                earliest = 1
+                while order[earliest] > order[earliest - 1]:
+                    earliest += 1
+                rows[0, FIRST], rows[0, LAST] = earliest, earliest - 1
             for row in range(count):
                 for column in range(FIRST, LAST + 1):
                     rows[row, column] = np.rint(sources[first + order[int(rows[row, column])]])
@@ -118,6 +123,8 @@ def _fit_pieces(path: Points, kinds: Indexes, closed: bool, fitting: Fitting, ro
         allowed = math.inf
     if fitting.mend:
         mend(path, kinds, step)
+        if closed:
+            mend_loop(path, kinds)
     count, changed = 0, True
     while changed:  # each round cuts what is left to cut by a fifth at least
         count, changed = _fit_each(path, kinds, closed, fitting, rows), False

@@ -1,4 +1,4 @@
-"""The line, circle, ellipse or arc that is nearest to some points, by their true distance from it."""
+"""The circle or ellipse that is nearest to some points, and their true distance from any piece."""
 
 import math
 from functools import reduce
@@ -7,32 +7,11 @@ from itertools import pairwise
 import numpy as np
 
 from sketchwise.core.arrays import Floats, Points
-from sketchwise.core.pieces import Arc, Circle, Dot, Ellipse, Line, Piece, Point
-from sketchwise.geometry.least_squares import (
-    FLATTEST,
-    Oval,
-    arc_through_ends,
-    best_oval,
-    oval_distances,
-    principal_axes,
-)
+from sketchwise.core.pieces import Circle, Dot, Ellipse, Line, Piece, Point
+from sketchwise.geometry.least_squares import FLATTEST, Oval, best_oval, oval_distances, principal_axes
 
 PRECISION = 1e-6  # a fit stops when a step gains less than this share of its squared error
 ARC_CHORDS = 128  # stand for an elliptical arc when distances from it are measured
-
-
-def fit_line(points: Points) -> Line:
-    """Return the nearest line, as long as the points reach, running the way that they do.
-
-    >>> fit_line(np.array([(0, 1), (0, -1), (8, 1), (8, -1)]))
-    Line(start=(0.0, 0.0), end=(8.0, 0.0), span=None)
-    """
-    unit, origin, size = _normalised(points)
-    angle = principal_axes(unit)[4]
-    heading = np.array([math.cos(angle), math.sin(angle)])
-    along = unit @ heading * size
-    reach = (along.min(), along.max()) if along[0] <= along[-1] else (along.max(), along.min())
-    return Line(_point(origin + reach[0] * heading), _point(origin + reach[1] * heading))
 
 
 def fit_circle(points: Points) -> Circle:
@@ -50,17 +29,6 @@ def fit_ellipse(points: Points) -> Ellipse:
     unit, origin, size = _normalised(points)
     _, _, along, across, _ = principal_axes(unit)  # points on a line fix no ellipse, and get the flattest circle
     return Ellipse(*_placed(best_oval(unit, across < along / FLATTEST, 1.0, PRECISION)[0], origin, size))
-
-
-def fit_arc(points: Points, *, circular: bool = True) -> Arc:
-    """Return the nearest arc that runs exactly from the first point to the last.
-
-    >>> round(fit_arc(np.array([(5, 0), (3, 4), (-5, 0)])).sweep)
-    180
-    """
-    unit, origin, size = _normalised(points)
-    oval, sweep = arc_through_ends(unit, best_oval(unit, circular, 10.0 * len(unit), PRECISION)[0])
-    return Arc(_point(points[0]), _point(points[-1]), *_placed(oval, origin, size), math.degrees(sweep))
 
 
 def distances(piece: Piece, points: Points) -> Floats:

@@ -5,7 +5,7 @@ Numba vectorises only loops, whose sums go through memory, which makes small mat
 
 from typing import Any
 
-from llvmlite import ir  # type: ignore[import-untyped]
+from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, register_model
 

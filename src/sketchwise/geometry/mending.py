@@ -1,16 +1,22 @@
 """Correcting cuts where the geometry leaves no doubt. `kinds` holds a mark for each sample of `path`."""
 
 import math
+from typing import Any
+
+import numpy as np
 
 from sketchwise.core.arrays import Indexes, Points
 from sketchwise.core.jit import inner
 from sketchwise.geometry.cuts import ARC, LINE, STOP
-from sketchwise.geometry.least_squares import inlined, principal_axes
+from sketchwise.geometry.joining import PRECISION, spread_out
+from sketchwise.geometry.least_squares import best_oval, inlined, norm, principal_axes
 
 # Deviation across a piece over that along it: no arc is flatter, and a line this bent is suspect.
 FLAT, BENT = 0.04, 0.09
+THINNEST = 0.02  # by the same measure, a flatter loop is a line drawn there and back
+LONGEST_RADIUS = 1.9  # deviations along a loop: a whole ellipse has 1.7, and one fitted to a slim box far more
 SMALL = 0.12  # of the stroke: the network seldom misses a corner in a longer piece, and knows a mere kink better
-CLEARLY = 0.15  # two lines replace one if they are this share as far from the ink
+CLEARLY = 0.15  # two lines replace one, or an ellipse two, if they are this share as far from the ink
 STUB, SNUG = 6, 0.25  # steps: a piece this short goes if all its ink is this near the lines on each side
 
 
@@ -44,6 +50,28 @@ def mend(path: Points, kinds: Indexes, step: float) -> None:
                 if misfit < CLEARLY * across:
                     kinds[corner], last = LINE, corner
         before, first = first, last
+
+
+@inner
+def mend_loop(path: Points, kinds: Indexes) -> None:
+    """Read a closed path of two lines, which enclose nothing, as a thin ellipse or as a line drawn there and back."""
+    start: Any = np.int64(0)  # a plain 0 would have Numba compile each function below once more
+    turn, end = next_cut(kinds, start), len(path) - 1
+    if not (kinds[0] == kinds[turn] == LINE and next_cut(kinds, turn) == end):
+        return
+    ink = spread_out(path, start, end)
+    _, _, along, across, _ = principal_axes(ink)
+    if across < THINNEST * along:  # lines that lie on each other cross nowhere, so the cut itself must be the tip
+        kinds[turn], most = 0, 0.0
+        for i in range(1, end):
+            reach = norm(path[i, 0] - path[0, 0], path[i, 1] - path[0, 1])
+            if reach > most:
+                turn, most = i, reach
+        kinds[turn] = LINE
+        return
+    oval, misfit = best_oval(ink, np.bool_(False), 1.0, PRECISION)
+    if misfit < CLEARLY * across and oval[2] < LONGEST_RADIUS * along:
+        kinds[0], kinds[turn] = ARC, 0
 
 
 @inner

@@ -1,9 +1,10 @@
 """The segmentation methods by name, and the versioned files that hold their parameters."""
 
-import math
+import sys
 from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
+from numbers import Real
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ import msgspec
 from sketchwise.core.errors import InputError, UsageError
 from sketchwise.geometry.cuts import Method
 
-METHODS = {"learned": "learned", "segsgeo": "segsgeo"}  # the module of each; the first is the default
+METHODS = "learned", "segsgeo"  # each has a module of its name; the first is the default
 FORMAT, VERSION = "sketchwise-segmentation-parameters", 1
 SHIPPED = Path(__file__).parent.parent / "models" / "segmentation"
 MOST_FILE_BYTES = 1 << 20
@@ -29,7 +30,7 @@ class ParameterFile(msgspec.Struct):
     version: int
     method: str
     params: dict[str, float]
-    tuning: dict[str, Any] = {}  # how the parameters were found; never read back
+    tuning: Any = None  # how the parameters were found; never read back
 
 
 def choose(method: str | None, params: Params) -> tuple[Method, dict[str, float]]:
@@ -47,17 +48,17 @@ def choose(method: str | None, params: Params) -> tuple[Method, dict[str, float]
     for name, value in (params or {}).items():
         if name not in chosen.ranges:
             raise UsageError(f"{place}: {chosen.name} has no parameter {name}; it has {', '.join(chosen.ranges)}")
-        if isinstance(value, str) or not (math.isfinite(value) and low <= value <= high):
+        if not (isinstance(value, Real) and low <= value <= min(high, sys.float_info.max)):
             raise UsageError(f"{place}: {name} must be a number from {low:g} to {high:g}, not {value!r}")
     return chosen, _shipped(chosen.name) | dict(params or {})
 
 
 def method_named(name: str | None) -> Method:
     if name is None or name == "default":
-        name = next(iter(METHODS))
+        name = METHODS[0]
     if name not in METHODS:
         raise UsageError(f"there is no segmentation method {name!r}; choose from {', '.join(METHODS)}")
-    return import_module(f"sketchwise.geometry.{METHODS[name]}").METHOD
+    return import_module(f"sketchwise.geometry.{name}").METHOD
 
 
 def read_parameters(path: Path) -> ParameterFile:
@@ -68,7 +69,10 @@ def read_parameters(path: Path) -> ParameterFile:
             raise ValueError(f'its "format" is not "{FORMAT}"')
         if isinstance(version := fields.get("version"), int) and version > VERSION:
             raise ValueError(f"it has version {version}, which needs a later sketchwise")
-        return msgspec.convert(fields, ParameterFile)
+        stored = msgspec.convert(fields, ParameterFile)
+        if stored.method not in METHODS:
+            raise ValueError(f"its method {stored.method!r} is none of {', '.join(METHODS)}")
+        return stored
     except OSError as fault:
         raise InputError(f"{path}: {fault.strerror}") from None
     except (ValueError, RecursionError, msgspec.DecodeError) as fault:

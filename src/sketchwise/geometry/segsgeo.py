@@ -116,7 +116,9 @@ def _find_vertices(path: Points, peaks: Floats, step: float, given: Tolerances, 
             continue
         if (i - vertices[count - 1]) * step >= given.tol_vertices:
             vertices[count], count = i, count + 1
-        elif count == 1 or peaks[i] > peaks[vertices[count - 1]]:  # two close vertices become the sharper one
+        elif count == 1:  # a hook is measured from the pen's own start, or a fine zigzag would be one long hook
+            vertices[0] = i if i * step < given.tol_vertices else vertices[0]
+        elif peaks[i] > peaks[vertices[count - 1]]:  # two close vertices become the sharper one
             vertices[count - 1] = i
     if count == 1 or (last - vertices[count - 1]) * step >= given.tol_vertices:
         vertices[count], count = last, count + 1
@@ -135,6 +137,13 @@ def _circle_through(path: Points, first: int, last: int) -> tuple[float, float, 
 
 
 @inner
+def _slope(sums: Floats, first: int, last: int) -> float:
+    """Return the slope of the regression line through a section's unsmoothed direction, in radians a step."""
+    after, before, count = sums[last], sums[first], last - first
+    return (after[1] - before[1] - (first + last - 1) / 2 * (after[0] - before[0])) * 12 / (count**3 - count)
+
+
+@inner
 def _kind_of(path: Points, sums: Floats, step: float, first: int, last: int, given: Tolerances) -> int:
     """Class a section by the slope of its unsmoothed direction and the correlation of its points."""
     count = last - first
@@ -143,12 +152,12 @@ def _kind_of(path: Points, sums: Floats, step: float, first: int, last: int, giv
     if abs(_circle_through(path, first, last)[2]) > given.tol_radio:
         return LINE
     after, before = sums[last], sums[first]
-    slope = (after[1] - before[1] - (first + last - 1) / 2 * (after[0] - before[0])) * 12 / (count**3 - count)
     x, y = (after[2] - before[2]) / count, (after[3] - before[3]) / count
     xx, yy = (after[4] - before[4]) / count - x * x, (after[6] - before[6]) / count - y * y
     xy = (after[5] - before[5]) / count - x * y
     correlation = norm(xx - yy, 2 * xy) / (xx + yy + TINY)  # as if the line ran at 45 degrees, so turning is harmless
-    return LINE if abs(slope) / step <= given.tol_horizontal and correlation >= LINE_CORRELATION else ARC
+    level = abs(_slope(sums, first, last)) / step <= given.tol_horizontal
+    return LINE if level and correlation >= LINE_CORRELATION else ARC
 
 
 @inner
@@ -178,7 +187,9 @@ def _class_and_merge(
         begin, second = (first if count == 0 else begin), (first if count == 1 else second)
         marks[first], latest, count = kind, first, count + 1
     marks[end] = STOP
-    if _pixels_between(path, begin, end) >= given.min_distance_arcs:
+    turn = _slope(sums, begin, end) * (end - begin)
+    passed_its_start = count == 1 and marks[begin] == ARC and abs(turn) > math.tau
+    if _pixels_between(path, begin, end) >= given.min_distance_arcs and not passed_its_start:
         return OPEN
     if count == 1:
         return CORNER if marks[begin] == ARC and (end - begin) * step >= given.min_contour_circle else OPEN

@@ -39,23 +39,28 @@ def command(
 
 
 def _show(result: "Segmentation") -> None:
-    lines = [printable(result.id)]
+    from sketchwise.core.preview import Frame
+
+    lines, decimals = [printable(result.id)], Frame.of(result.sketch).decimals + 1
     for index, pieces in enumerate(result.strokes):
-        lines += [f"  {'' if at else f'stroke {index}':<10} {p.type:<7} {_described(p)}" for at, p in enumerate(pieces)]
+        for at, piece in enumerate(pieces):
+            lines.append(f"  {'' if at else f'stroke {index}':<10} {piece.type:<7} {_described(piece, decimals)}")
     print("\n".join(lines))
 
 
-def _described(piece: Piece) -> str:
+def _described(piece: Piece, decimals: int) -> str:
+    def number(value: float) -> str:
+        return f"{round(value, decimals) + 0.0:.15g}"  # as fine as the sketch needs, however far from the origin
+
+    def place(point: Point) -> str:
+        return f"({number(point[0])}, {number(point[1])})"
+
     if isinstance(piece, Dot):
-        return f"at {_place(piece.center)}"
+        return f"at {place(piece.center)}"
     if isinstance(piece, Line):
-        return f"{_place(piece.start)} to {_place(piece.end)}"
-    long, short = piece.radii
-    size = f"radius {long:.5g}" if long == short else f"radii {long:.5g} and {short:.5g} at {piece.angle:.0f}°"
+        return f"{place(piece.start)} to {place(piece.end)}"
+    long, short = map(number, piece.radii)
+    size = f"radius {long}" if long == short else f"radii {long} and {short} at {piece.angle:.0f}°"
     if isinstance(piece, Arc):
-        return f"{_place(piece.start)} to {_place(piece.end)}, {size}, sweep {piece.sweep:.0f}°"
-    return f"round {_place(piece.center)}, {size}"
-
-
-def _place(point: Point) -> str:
-    return f"({point[0]:.5g}, {point[1]:.5g})"
+        return f"{place(piece.start)} to {place(piece.end)}, {size}, sweep {piece.sweep:.0f}°"
+    return f"round {place(piece.center)}, {size}"
