@@ -49,6 +49,18 @@ def test_users_can_teach_their_own_classes_and_parts(studied, tmp_path):
     assert sw.evaluate(UNSEEN, tmp_path / "parts").strokes == 1
 
 
+@pytest.mark.parametrize(("extra", "foreign"), [([], True), ([house()], False)])
+def test_other_things_are_generated_unless_the_user_gives_some(monkeypatch, extra, foreign):
+    def stop(sketches, data, others, labels, rng):
+        raise StopIteration(set(others.labels))
+
+    monkeypatch.setattr(parts, "_forms", stop)
+    monkeypatch.setattr(parts, "generate", lambda n, seed: sw.Sketches([*sw.generate("cat"), *sw.generate("face")]))
+    with pytest.raises(StopIteration) as shown:
+        parts.fit(sw.Sketches([*drawn(2), *extra]), UNSEEN, Options("parts"))
+    assert shown.value.value == ({"cat"} if foreign else {"house"})
+
+
 @pytest.mark.parametrize("method", ["semantic-tree", "part-vote", "sra", "sparse-coding"])
 def test_each_method_classifies_and_is_explained_by_its_own_parts(trained, method):
     model = trained(method)
@@ -127,6 +139,7 @@ def test_packed_lines_hold_every_stretch_once():
         ("parts", {}, 'none of the sketches has "parts"'),
         ("parts", {"parts": ["a", "b"]}, "h: .* 2 names for 3 strokes"),
         ("parts", {"parts": [3]}, "h: .* a name for each stroke"),
+        ("parts", {"parts": ["a", " ", "b"]}, "h: .* a name for each stroke"),
         ("sra", {}, "does not know the class 'other'"),
     ],
 )

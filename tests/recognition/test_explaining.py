@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 
 import sketchwise as sw
 from sketchwise.imaging.pictures import sketch_of_raster
+from sketchwise.recognition import explaining
 from sketchwise.recognition.explanation import Branch
+from sketchwise.recognition.prediction import Prediction
 
 
 def names_of(result):
@@ -44,6 +46,20 @@ def test_no_names_are_invented_outside_the_known_classes(sketch):
     assert (result.parts, result.parts_of) == ((), None)
     assert "no part names" in result.sentence
     assert not any(branch.evidence for branch in result.tree)
+
+
+def test_a_sure_guess_of_another_class_rules_part_names_out():
+    probabilities = np.array([[0.15, 0.85], [0.4, 0.6], [0.9, 0.1], [0.9, 0.1]])
+    beliefs = explaining._beliefs(Prediction(probabilities, np.arange(4) == 3), np.array([0, -1]))
+    assert beliefs.tolist() == [[0, 0], [0.4, 0], [0.9, 0], [0, 0]]
+
+
+def test_a_taught_model_with_other_labels_is_still_explained_by_parts():
+    taught = sw.train([figure("face").replace(label="person"), house()])
+    face, other = sw.explain([figure("face", 1), house()], taught)
+    assert (face.label, face.parts_of, set(names_of(face))) == ("person", "face", {"head", "eye", "nose", "mouth"})
+    assert face.sentence.endswith("(its parts are named as for face).")
+    assert (other.label, other.parts) == ("house", ())
 
 
 @pytest.mark.parametrize("removal", [False, True])
@@ -78,7 +94,7 @@ def test_any_label_can_be_explained():
     assert [branch.label for branch in result.tree[:2]] == ["bicycle", result.label]
     assert sum(result.tree[0].evidence.values()) < 0
     assert "rather than bicycle" in result.sentence
-    assert sw.explain(figure("face"), label="pig").parts_of == "pig"
+    assert sw.explain(figure("face"), label="pig").sentence.endswith("(its parts are named as for pig).")
     with pytest.raises(sw.UsageError, match="did you mean 'pig'"):
         sw.explain(figure("face"), label="pigg")
 
@@ -124,6 +140,13 @@ def test_the_drawing_has_a_colour_for_each_part_and_keeps_text_as_text():
     assert set(colors) == {"head", "eye", "nose", "mouth"}
     assert len(set(colors.values())) == 4
     assert "<script>&" in [text.text for text in root.iterfind(".//{*}text")]
+
+
+def test_no_two_parts_share_a_colour_however_many_there_are():
+    result = sw.explain(figure("face"))
+    parts = tuple(result.parts[0]._replace(label=str(at)) for at in range(30))
+    many = replace(result, parts=parts, tree=(Branch("face", 0.9, {part.label: 1.0 for part in parts}),))
+    assert len({group.get("stroke") for group in ElementTree.fromstring(many.to_svg()).iterfind(".//{*}g")}) == 30
 
 
 def test_explaining_needs_no_pytorch():

@@ -47,7 +47,7 @@ def part_names(sketch: Sketch) -> list[str]:
     """Return the name of each stroke's part, or say what is wrong with them."""
     names, count = sketch.fields.get("parts"), sketch.ink.stroke_count
     place = sketch.id or "a sketch"
-    if not isinstance(names, list | tuple) or not all(isinstance(name, str) and name for name in names):
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str) and name.strip() for name in names):
         raise InputError(f'{place}: "parts" must be a list with a name for each stroke')
     if len(names) != count:
         raise InputError(f'{place}: "parts" has {len(names)} names for {count} strokes')

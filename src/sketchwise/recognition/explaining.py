@@ -7,14 +7,14 @@ from typing import overload
 
 import numpy as np
 
-from sketchwise.core.arrays import Flags, Indexes
+from sketchwise.core.arrays import Flags, Floats, Indexes
 from sketchwise.core.errors import UsageError
 from sketchwise.core.ink import Ink
 from sketchwise.core.results import Failure, answer
 from sketchwise.core.sketch import Sketch
 from sketchwise.core.sketches import Sketches
 from sketchwise.core.threads import in_threads
-from sketchwise.recognition.classify import SURE_FROM, Guess, label_indexes, predict
+from sketchwise.recognition.classify import SURE_FROM, Guess, label_finder, label_indexes, predict
 from sketchwise.recognition.evidence import activations_of, by_removal
 from sketchwise.recognition.explanation import Branch, EvidenceKind, Explanation, Part
 from sketchwise.recognition.methods.parts import Naming, PartNamer, Reading, runs_of
@@ -28,9 +28,10 @@ class ExplainSettings:
     guesses: int = 5
     branches: int = 3  # labels in the tree
     chunk: int = 256  # sketches a job: enough that many are of one length, for the part network
-    # A class's support is the part network's probability for it, times the classifier's as a share of its best
-    # guess's. A sketch has part names if some class has this much.
+    # A sketch has a class's part names if the part network's probability for it, times the classifier's, is this much.
     known_from: float = 0.03
+    other_from: float = 0.8  # but has none if the classifier gives this much to one class that has no part names
+    alone_from: float = 0.1  # the part network's probability that is needed for a class that no classifier knows
 
 
 SETTINGS = ExplainSettings()
@@ -86,15 +87,20 @@ class _Explainer:
     def __init__(self, classifier: Model | None, parts: Model) -> None:
         self._namer: PartNamer = parts.predictor
         # The part network can classify too, and has to for classes that the shipped recogniser never learnt.
-        self.classifier = classifier or (shipped if _places(shipped := load_model(), parts).min() >= 0 else parts)
-        self._places = _places(self.classifier, parts)  # of each class with part names, among the classifier's, or -1
+        self._fallback = shipped if _places(shipped := load_model(), parts).min() >= 0 else parts
+        self.classifier = classifier or self._fallback
+        self._places, self._fallback_places = _places(self.classifier, parts), _places(self._fallback, parts)
+        self._class_names = [
+            self.classifier.labels[place] if place >= 0 else label
+            for label, place in zip(parts.labels, self._places, strict=True)
+        ]
         self._activations = activations_of(self.classifier)
 
     def explanations(self, asked: int | None, removal: bool, sketches: Sketches) -> list[Explanation]:
         activations = None if removal else self._activations
         prediction, cells = activations(sketches) if activations else (predict(self.classifier, sketches), None)
         reading = self._namer.read(sketches.ink, sketches.ordered)
-        classes, known = self._classes(prediction, reading, asked)
+        classes, known = self._classes(sketches, prediction, reading, asked)
         naming = self._namer.name(reading, classes)
 
         ranked = np.argsort(-prediction.probabilities, axis=1, kind="stable")[:, : SETTINGS.guesses]
@@ -109,16 +115,16 @@ class _Explainer:
         kind: EvidenceKind = "activation" if activations else "removal"
         names, results = self.classifier.labels, []
         subjects = zip(labels.tolist(), chances.round(6).tolist(), evidence, strict=True)
-        for sketch, (guesses, unsure), parts, place, (its_labels, its_chances, nats) in zip(
+        for sketch, (guesses, unsure), parts, its_class, (its_labels, its_chances, nats) in zip(
             sketches, self._guesses(prediction, ranked), self._parts(sketches.ink, naming, known),
-            self._places[classes].tolist(), subjects, strict=True,
+            classes.tolist(), subjects, strict=True,
         ):  # fmt: skip
             part_names, weights = [part.label for part in parts.values()], nats.take(list(parts), 1).tolist()
             tree = tuple(
                 Branch(names[label], chance, dict(sorted(zip(part_names, row, strict=True), key=lambda pair: -pair[1])))
                 for label, chance, row in zip(its_labels, its_chances, weights, strict=False)
             )
-            parts_of = names[place] if parts else None
+            parts_of = self._class_names[its_class] if parts else None
             results.append(Explanation(sketch.id, guesses, unsure, tuple(parts.values()), parts_of, tree, kind, sketch))
         return results
 
@@ -132,16 +138,22 @@ class _Explainer:
             for labels, chances, doubt in zip(ranked.tolist(), best.tolist(), unsure.tolist(), strict=True)
         ]
 
-    def _classes(self, prediction: Prediction, reading: Reading, asked: int | None) -> tuple[Indexes, Flags]:
+    def _classes(
+        self, sketches: Sketches, prediction: Prediction, reading: Reading, asked: int | None
+    ) -> tuple[Indexes, Flags]:
         """Return the class whose part names fit each sketch best, and whether they fit at all."""
         count = len(reading.class_logits)
         if asked is not None and asked in self._places:
             return np.full(count, self._places.tolist().index(asked)), np.ones(count, bool)
-        probabilities = prediction.probabilities
-        support = probabilities[:, self._places] * (self._places >= 0) / probabilities.max(1, keepdims=True)
-        support *= softmax(reading.class_logits)[:, :-1]
-        known = support.max(1) >= SETTINGS.known_from
-        return support.argmax(1), known if prediction.unfamiliar is None else known & ~prediction.unfamiliar
+        chances = softmax(reading.class_logits)[:, :-1]
+        beliefs = np.where(chances >= SETTINGS.alone_from, 1.0, 0.0)
+        lacking = self._places < 0
+        if lacking.any() and self._fallback.job == "classify":  # a face has parts, though the classifier says "happy"
+            beliefs = _beliefs(predict(self._fallback, sketches), self._fallback_places)
+        if self.classifier.job == "classify":
+            beliefs = np.where(lacking, beliefs, _beliefs(prediction, self._places))
+        support = beliefs * chances
+        return support.argmax(1), support.max(1) >= SETTINGS.known_from
 
     def _parts(self, ink: Ink, naming: Naming, known: Flags) -> list[dict[int, Part]]:
         """Return each sketch's parts by their leaves, in the order in which they were begun."""
@@ -166,10 +178,14 @@ _explainer = lru_cache(maxsize=4)(_Explainer)
 
 
 def _places(classifier: Model, parts: Model) -> Indexes:
-    def place_of(label: str) -> int:
-        try:
-            return int(label_indexes(classifier, [label])[0])
-        except UsageError:
-            return -1
+    """Return the place of each class that has part names among the classifier's labels, or -1."""
+    return np.array(list(map(label_finder(classifier.labels), parts.labels)))
 
-    return np.array([place_of(label) for label in parts.labels])
+
+def _beliefs(prediction: Prediction, places: Indexes) -> Floats:
+    """Return the probability of each class that has part names, or zeros for a sketch that is plainly none of them."""
+    probabilities, unfamiliar = prediction
+    beliefs, best = probabilities[:, places] * (places >= 0), probabilities.max(1)
+    other = (best >= SETTINGS.other_from) & (best > beliefs.max(1))
+    beliefs[other if unfamiliar is None else other | unfamiliar] = 0
+    return beliefs

@@ -51,7 +51,7 @@ class Explanation(Recognition):
         pro = [f"the {name}" for name, nats in ranked[:2] if nats >= least]
         clause = f"{' and '.join(pro)} speak{'s' * (len(pro) == 1)} most" if pro else "no one part speaks much"
         con = f", and the {ranked[-1][0]} speaks against it" if ranked[-1][1] <= -NOTABLE else ""
-        borrowed = f" (its parts are named as for {self.parts_of})" if self.parts_of != label else ""
+        borrowed = "" if self.parts_of == label == self.label else f" (its parts are named as for {self.parts_of})"
         return f"{opening}: {clause} for {subject}{con}{borrowed}."
 
     def to_json(self) -> dict[str, Any]:

@@ -1,8 +1,10 @@
 """An explanation as a picture: the sketch coloured by part, its tree beside it, and the sentence below."""
 
+import colorsys
 import textwrap
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import cycle
+from itertools import count
 
 from sketchwise.core.preview import INK, PAPER, Frame, document, element, escaped, stroke_element
 from sketchwise.recognition.explanation import Branch, Explanation
@@ -15,7 +17,7 @@ ROOTS_AT, PARTS_AT, AXIS_AT, LONGEST_BAR = 480, 528, 686, 60
 
 
 def explanation_svg(explanation: Explanation) -> str:
-    colors = dict(zip((part.label for part in explanation.parts), cycle(COLORS), strict=False))
+    colors = dict(zip((part.label for part in explanation.parts), _colors(), strict=False))
     body = [_sketch(explanation, colors)]
     strongest = max((abs(nats) for branch in explanation.tree for nats in branch.evidence.values()), default=0)
     if explanation.parts:
@@ -31,6 +33,13 @@ def explanation_svg(explanation: Explanation) -> str:
         y += ROW
     frame = Frame(0, 0, WIDTH, y, 1)
     return document(frame, body, title=explanation.sentence, paper=PAPER, font_family="sans-serif", font_size=13)
+
+
+def _colors() -> Iterator[str]:
+    """Users' own classes may have any number of parts; golden-ratio steps of hue keep the further ones apart."""
+    yield from COLORS
+    for step in count():
+        yield "#" + bytes(round(255 * share) for share in colorsys.hsv_to_rgb(step * 0.618 % 1, 0.85, 0.6)).hex()
 
 
 def _sketch(explanation: Explanation, colors: dict[str, str]) -> str:

@@ -21,6 +21,8 @@ from sketchwise.learning.part_exporting import exported, shrunk
 from sketchwise.learning.part_labels import Labelled, joined, labelled, thinned, traced, with_parts
 from sketchwise.learning.part_net import PartNet, PartNetShape
 from sketchwise.learning.scribbles import scribbles
+from sketchwise.recognition.classify import label_finder
+from sketchwise.recognition.generating import generate
 from sketchwise.recognition.methods.parts import NETWORK
 from sketchwise.recognition.methods.parts import SETTINGS as NAMING
 from sketchwise.recognition.model import Model
@@ -47,6 +49,7 @@ class PartTraining:
     gpu_batch: int = 448
     dropout_from: float = 40  # epochs; a shorter run has no time to overfit
     others_traced: int = 4000  # at most
+    strangers: tuple[int, int] = (500, 2000)  # the fewest and the most that are generated
     pens: tuple[float, ...] = (0.008, 0.012, 0.018)  # of the traced pictures, as shares of their side
     drop: float = 0.05  # chance that a stroke is left out; the first never is
     class_weight: float = 0.3  # of naming the sketch, against naming its parts
@@ -64,6 +67,9 @@ def fit(sketches: Sketches, valid: Sketches, options: Options) -> Model:
     sketches, others = sketches[named], sketches[~named]
     others = others[np.array([label is not None for label in others.labels], bool)]
     tree, data = labelled(sketches)
+    # Within another method this network only divides ink, and has no need to know what is foreign to it.
+    if options.method == "parts" and set(others.labels) <= set(tree):
+        others = Sketches.join([others, _strangers(tuple(tree), len(sketches), options.seed)])
     forms, shares = _forms(sketches, data, others, tuple(tree), np.random.default_rng(options.seed))
     pool, sizes = Labelled.join(forms), np.array([len(form.ink) for form in forms])
     variation = replace(VARIATION, mirror=0.5 if options.mirror else VARIATION.mirror, spin=float(options.rotate))
@@ -97,6 +103,12 @@ def fit(sketches: Sketches, valid: Sketches, options: Options) -> Model:
     settings = {"stretches": asdict(cutting), "parts": tree}
     unmeasured = {"count": 0} if len(valid) and not with_parts(valid).any() else {}
     return Model("parts", tuple(tree), {NETWORK: graph}, settings, accuracy=unmeasured, training=facts)
+
+
+def _strangers(labels: tuple[str, ...], count: int, seed: int) -> Sketches:
+    """Draw things of other classes. A network that has seen none finds its own parts in every drawing."""
+    drawn, place_of = generate(n=int(np.clip(count, *SETTINGS.strangers)), seed=seed), label_finder(labels)
+    return drawn[np.array([place_of(label or "") < 0 for label in drawn.labels])]
 
 
 def _forms(
