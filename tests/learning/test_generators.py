@@ -71,7 +71,7 @@ def test_the_gan_draws_from_its_noise_and_its_class():
 @pytest.mark.parametrize("way", [{}, {"fine_tune": True}, {"from_scratch": True}])
 def test_the_encoder_classifier(way):
     pytest.importorskip("torch")
-    model = sw.train(TRAIN, "encoder", valid=HELD_OUT, latent=32, epochs=15, **way)
+    model = sw.train(TRAIN, "encoder", valid=HELD_OUT, latent=32, epochs=35, **way)
     assert [found.label for found in sw.recognize(HELD_OUT, model)] == HELD_OUT.labels
     assert ("autoencoder" in model.training) != ("from_scratch" in way)
 

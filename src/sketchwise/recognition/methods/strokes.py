@@ -67,7 +67,7 @@ class StrokeDrawer:
             places, first = chosen[rows] - first, first + len(offsets)
             unit = (max(right - left, bottom - top) or SIDE) / (GRID - 1) / size
             added = self._continued(context[places], temperature, rng) if len(rows) else []
-            for row, offset, strokes in zip(rows, offsets[places], added, strict=True):
+            for row, offset, strokes in zip(rows.tolist(), offsets[places], added, strict=True):
                 finished[row] = [(stroke - offset) * unit + (left, top) for stroke in strokes]
         return [finished[row] for row in range(count)]
 
