@@ -31,4 +31,5 @@ from .recognition.explaining import explain as explain
 from .recognition.generating import generate as generate
 from .recognition.model import Model as Model
 from .recognition.model import load_model as load_model
+from .recognition.portable.exporting import export as export
 from .recognition.searching import search as search

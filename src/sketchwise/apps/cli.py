@@ -14,7 +14,7 @@ from sketchwise.core.errors import SketchwiseError, UsageError
 
 COMMANDS = (
     "recognize", "labels", "segment", "tidy", "explain", "convert", "train", "evaluate", "tune", "explore", "sonify",
-    "generate", "search", "fetch", "serve",
+    "generate", "search", "export", "fetch", "serve",
 )  # fmt: skip
 
 

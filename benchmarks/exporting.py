@@ -1,0 +1,42 @@
+"""How often an exported file answers as Python does: python benchmarks/exporting.py [DATA [MODEL]]"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+import sketchwise as sw
+from sketchwise.recognition.runtime import Network
+
+
+def pen_points(sketch: sw.Sketch) -> np.ndarray:
+    return np.vstack([np.insert(stroke, 2, n, axis=1) for n, stroke in enumerate(sketch.strokes)]).astype(np.float32)
+
+
+def main(data: str | None = None, model: str | None = None) -> None:
+    walks = np.random.default_rng(0).normal(size=(300, 3, 15, 2)).cumsum(2)
+    sketches = sw.read(data) if data else sw.Sketches(map(sw.Sketch, walks))
+    with tempfile.TemporaryDirectory() as scratch:
+        exported = Network(sw.export(Path(scratch, "model.onnx"), model).read_bytes())
+    inputs, labels = list(map(pen_points, sketches)), sw.load_model(model).labels
+
+    started = time.process_time()
+    expected = sw.recognize(sketches, model)
+    between = time.process_time()
+    answers = [exported("probabilities", "unsure", points=points) for points in inputs]
+    ended = time.process_time()
+
+    pairs = list(zip(answers, expected, strict=True))
+    same = sum(labels[shares.argmax()] == python.label for (shares, _), python in pairs)
+    doubts = sum(unsure.item() == python.unsure for (_, unsure), python in pairs)
+    gaps = [abs(shares.max() - python.confidence) for (shares, _), python in pairs]
+    print(f"same top label: {same:,} of {len(pairs):,} ({same / len(pairs):.2%}); unsure: {doubts / len(pairs):.2%}")
+    print(f"gap in the top confidence: mean {np.mean(gaps):.5f}, largest {max(gaps):.3f}")
+    each, ratio = 1000 * (ended - between) / len(pairs), (ended - between) / (between - started)
+    print(f"{each:.1f} ms a sketch, {ratio:.1f} times what Python takes in batches")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
