@@ -1,7 +1,7 @@
 """What tidying costs, beside one recognition and as a page grows: python benchmarks/tidying.py [PAGES]
 
 If the rows of PAGES have `groups`, as the flowcharts do, it also says how many of them were found. Rows that
-name their `shape` are only scored.
+name their `shape` are only scored, and in over a thousand labelled doodles it counts those that are given an arrow.
 """
 
 import sys
@@ -11,8 +11,13 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 import sketchwise as sw
+from sketchwise.core.arrays import Points
+from sketchwise.core.shapes import Shape
+from sketchwise.geometry.tidy.plane import as_points, as_spots
+from sketchwise.geometry.tidy.strands import Strands
 
 EXAMPLE = Path(__file__).parent.parent / "examples" / "whiteboard.ndjson"
 KINDS = {
@@ -38,8 +43,15 @@ def tiled(page: sw.Sketch, copies: int) -> sw.Sketch:
     return sw.Sketch([stroke + step for step in steps for stroke in page.strokes])
 
 
+def follows(shape: Shape, strokes: list[Points]) -> bool:
+    """Say whether a shape and the ink lie, on average and both ways, within a twentieth of the ink's diagonal."""
+    ink = as_points(Strands.of_runs([as_spots(stroke) for stroke in strokes]).evenly(200).ravel())
+    gaps = cdist(ink, np.concatenate([piece.outline() for piece in shape.pieces]))
+    return bool(max(gaps.min(0).mean(), gaps.min(1).mean()) <= 0.05 * np.hypot(*np.ptp(ink, axis=0)))
+
+
 def report_groups(pages: sw.Sketches) -> None:
-    """A symbol is found if a shape of its kind shares nine tenths of their joint ink."""
+    """A symbol is found if a shape of its kind shares nine tenths of their joint ink, and follows it."""
     hits: dict[str, list[bool]] = {"handwriting untouched": [], "nodes found": [], "arrows found": []}
     for page in pages:
         result, ink = sw.tidy(page), np.array([np.hypot(*np.diff(stroke, axis=0).T).sum() for stroke in page.strokes])
@@ -48,21 +60,26 @@ def report_groups(pages: sw.Sketches) -> None:
             if group["kind"] == "text":
                 hits["handwriting untouched"] += [stroke in result.untouched for stroke in wanted]
                 continue
-            got = [set(shape.strokes) for shape in result.shapes if shape.kind in KINDS[group["kind"]]]
-            found = any(ink[list(wanted & own)].sum() >= 0.9 * ink[list(wanted | own)].sum() for own in got)
+            found = any(
+                shape.kind in KINDS[group["kind"]]
+                and ink[list(wanted & {*shape.strokes})].sum() >= 0.9 * ink[list(wanted | {*shape.strokes})].sum()
+                and follows(shape, [page.strokes[stroke] for stroke in wanted])
+                for shape in result.shapes
+            )
             hits["arrows found" if group["kind"] == "arrow" else "nodes found"].append(found)
     print(", ".join(f"{name} {np.mean(flags):.1%}" for name, flags in hits.items()))
 
 
 def report_kinds(figures: sw.Sketches) -> None:
-    """A figure is named if all its strokes are one shape of its kind; any other is spared if it is at most a path."""
+    """A figure is named if it is one shape, of its kind, that follows it; any other is spared if at most a path."""
     hits: dict[str, list[bool]] = {"one-stroke shapes named": [], "shapes of several strokes": [], "others spared": []}
     for figure in figures:
         if kind := figure.fields.get("shape"):
             named = [shape for shape in sw.tidy(figure).shapes if shape.kind != "path"]
             got = [(shape.kind.replace("circle", "ellipse"), len(shape.strokes)) for shape in named]
             row = list(hits)[2 if kind == "other" else len(figure.strokes) > 1]
-            hits[row].append(got == ([] if kind == "other" else [(kind, len(figure.strokes))]))
+            is_right = got == ([] if kind == "other" else [(kind, len(figure.strokes))])
+            hits[row].append(is_right and all(follows(shape, list(figure.strokes)) for shape in named))
     print(", ".join(f"{name} {np.mean(flags):.1%}" for name, flags in hits.items()))
 
 
@@ -70,6 +87,10 @@ def main() -> None:
     pages = sw.read(*sys.argv[1:] or [EXAMPLE])
     if any("shape" in info.fields for info in pages.infos):
         report_kinds(pages)
+        return
+    if pages[0].label and "groups" not in pages[0].fields and len(pages) > 1000:
+        arrows = [any(shape.kind == "arrow" for shape in sw.tidy(doodle).shapes) for doodle in pages]
+        print(f"doodles given an arrow {np.mean(arrows):.1%}")
         return
     some = list(pages[:: max(1, len(pages) // 40)])
     doodles = [sw.Sketch(page.strokes[:5]) for page in some] * (200 // len(some))

@@ -147,3 +147,56 @@ def test_a_table_and_a_graph_are_not_taken_for_arrowheads():
 def test_a_scribble_stays():
     turns = np.linspace(0, 40, 400)
     assert tidied(pen(6 * turns + 30 * np.exp(1j * turns))).untouched == (0,)
+
+
+@pytest.mark.parametrize("shaft", [[0, 260], [130j, 130 + 130j, 130, 260], [arc(130, 130, 270, 360)]])
+@pytest.mark.parametrize("barb", [-24 * np.exp(0.5j), -30 * np.exp(-0.75j)])
+def test_half_heads_in_the_shaft_or_apart(shaft, barb):
+    spots = np.concatenate([np.atleast_1d(knot) for knot in shaft])
+    end = 260 + barb * (260 - spots[-2]) / abs(260 - spots[-2])
+    assert only(pen(spots, end)).head == only(pen(spots), pen(260, end)).head == "half"
+
+
+def test_both_barbs_are_found_beside_other_ink():
+    result = tidied(pen(-100, 100), pen(100, 81 - 11j), pen(100, 81 + 11j), pen(arc(0, 50)))
+    assert (result.shapes[0].head, result.shapes[0].strokes) == ("open", (0, 1, 2))
+
+
+def test_a_sum_of_vectors_is_arrows_and_no_triangle():
+    def vector(tail, tip):
+        barbs = tip + 24 * (tail - tip) / abs(tail - tip) * np.exp([0.5j, -0.5j])
+        return pen(tail, tip), pen(barbs[0], tip, barbs[1])
+
+    assert kinds(tidied(*vector(0, 300), *vector(300, 200 - 250j), *vector(200 - 250j, 0))) == ["arrow"] * 3
+
+
+@pytest.mark.parametrize(
+    "strokes",
+    [
+        [pen(0, 250), pen(0, 200 - 150j), pen(0, 240 - 80j)],
+        [pen(0, 100 - 100j, 200), pen(100 - 100j, 100 + 120j), pen(-40, 50 + 20j), pen(150 + 20j, 240)],
+    ],
+)
+def test_lines_that_end_on_one_another_are_no_arrow(strokes):
+    assert "arrow" not in kinds(tidied(*strokes))
+
+
+@pytest.mark.parametrize("apart", [12, 22])
+def test_the_two_faces_of_a_wall_stay_two_lines_and_apart(apart):
+    one, other = tidied(pen(0, 300), pen(1j * apart, 300 + 1j * apart)).shapes
+    assert one.kind == other.kind == "line"
+    assert other.pieces[0].start[1] - one.pieces[0].start[1] == pytest.approx(apart, abs=3)
+
+
+def test_a_bracket_keeps_its_ends():
+    shape = only(pen(28j, 0, 300, 300 + 28j))
+    assert len(shape.pieces) == 3 and extent(shape) == pytest.approx((300, 28), abs=4)
+
+
+def test_stairs_are_lines():
+    stairs = [pen(30 + 1j * y, 110 + 1j * y) for y in range(300, 380, 18)]
+    assert kinds(tidied(box(0, 600, 400), *stairs)) == ["line"] * 5 + ["rectangle"]
+
+
+def test_a_zigzag_of_thousands_of_turns_stays():
+    assert tidied(np.column_stack([np.arange(20_000), np.arange(20_000) % 2 * 4000])).untouched == (0,)

@@ -3,6 +3,7 @@
 import cmath
 import math
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from sketchwise.geometry.tidy.figures import Figure, Head
 from sketchwise.geometry.tidy.heads import SHARE, Heads, head_candidates
 from sketchwise.geometry.tidy.index import boxes_at, nearest, pairs_in
 from sketchwise.geometry.tidy.layout import Layout
+from sketchwise.geometry.tidy.networks import head_log_odds
 from sketchwise.geometry.tidy.plane import TINY, Spots
 from sketchwise.geometry.tidy.pointing import Berths, Scored, score_heads
 from sketchwise.geometry.tidy.sheet import Sheet
@@ -28,6 +30,7 @@ class ArrowSettings:
     scribble: float = 8.0  # and that a strand turns if it fills a head in
     gap: float = 0.3  # between two strands of a shaft, as a share of the shorter
     wall: float = 3.5  # a line this many letters long that touches outlines at both ends is in no head
+    side_head: float = 0.35  # the largest head on the side of an outline, as a share of that side
     second_head: float = 2.0  # the log odds that a head at the tail needs, by its form alone
 
 
@@ -80,6 +83,38 @@ def find_arrows(sheet: Sheet, layout: Layout, free: Flags, writing: Writing, lea
     return arrows
 
 
+def without_arrows(sheet: Sheet, outlines: list[Figure], free: Flags) -> list[Figure]:
+    """Return the outlines but for those whose sides have heads, as in a sum of vectors. These are freed."""
+    suspects, strands = [figure for figure in outlines if len(figure.members) > 1], sheet.strands
+    if not suspects or sheet.pen_width:
+        return outlines
+    members = np.concatenate([figure.members for figure in suspects])
+    owners = np.repeat(np.arange(len(suspects)), [len(figure.members) for figure in suspects])
+    largest, usable = np.zeros(len(suspects)), free.copy()
+    np.maximum.at(largest, owners, strands.sizes[members])
+    is_side = strands.sizes[members] > SETTINGS.side_head * largest[owners]
+    usable[members[~is_side]] = True  # the outline may have taken in the heads
+    sides, owners, marks = members[is_side], owners[is_side], np.flatnonzero(usable)
+
+    # Only an outline with small marks on the ends of most of its sides is worth the search.
+    def is_most(flags: Flags) -> Flags:
+        return np.bincount(owners, flags) > np.maximum(0.5 * np.bincount(owners), 1)
+
+    ends = np.add.outer(2 * sides, [0, 1]).ravel()
+    sizes = strands.sizes[ends // 2]
+    near = nearest(boxes_at(strands.ends[ends]), 0.02 * sizes, strands.boxes[marks], 3)
+    is_marked = (np.append(strands.sizes[marks], np.inf)[near] < SETTINGS.side_head * sizes[:, None]).any(1)
+    ends = ends[is_marked & is_most(is_marked.reshape(-1, 2).any(1))[owners].repeat(2)]
+    if not len(ends):
+        return outlines
+    heads = head_candidates(sheet, ends, strands.lengths[ends // 2], usable, np.zeros_like(free))
+    is_clear = (head_log_odds(heads.measures) > SETTINGS.second_head) & (heads.shapes[:, 2] != 0) & (heads.cuts == 0)
+    shafts = heads.ends[is_clear & (heads.measures[:, SHARE] < SETTINGS.side_head)] // 2
+    freed = set(compress(suspects, is_most(np.isin(sides, shafts))))
+    free[[strand for figure in freed for strand in figure.members]] = True
+    return [figure for figure in outlines if figure not in freed]
+
+
 def _choose(sheet: Sheet, scored: Scored, usable: Flags, suspect: Flags, least: float) -> Taken:
     """Take the best heads that share no strand. A second head on a shaft must be clear, and like the first."""
     heads, taken = scored.heads, Taken()
@@ -116,6 +151,7 @@ def _take_rest_of_heads(
     seen = (sheet.samples[near] - shapes[:, :1]) / (sheet.headings[ends] * sizes + TINY)[:, None]
     spread = abs(shapes[:, 1:3].imag).max(1, keepdims=True) / sizes[:, None]
     on_head = ((abs(seen) < 1.25) & (seen.real < 0.3) & (abs(seen.imag) < spread + 0.25)).all(1)
+    on_head &= (shapes[:, 2] != 0) | (seen.imag * np.sign(shapes[:, 1:2].imag) > -0.2).all(1)  # half has one side
     on_head &= (sheet.pens[near] == sheet.pens[ends // 2]) & (
         np.append(layout.sizes, 0)[layout.owner[near]] < 2 * sizes
     )

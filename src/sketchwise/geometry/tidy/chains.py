@@ -1,7 +1,8 @@
 """Join strands end to end where there is no doubt which goes with which."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ class ChainSettings:
     ring_gap: float = 0.13  # between the ends of one strand that closes, as a share of its size
     spur: float = 8.0  # the longest overshoot, in pen widths
     hairpin: float = 0.95  # the cosine between two ends that run the same way
+    apart: float = 0.45  # two strands that never come nearer than this, times their mean distance, do not meet
     straight_on: float = 0.35  # radians: the most that a line turns where one strand carries on from another
     straight_gap: float = 0.06  # and the gap there, as a share of the smaller strand's size; more is a doorway
 
@@ -74,7 +76,19 @@ def rings(sheet: Sheet, free: Flags) -> list[Chain]:
     closes = (across < SETTINGS.ring_gap * own) & np.repeat(free, 2)[:, None]
     links = np.hstack([np.arange(len(links))[:, None] ^ 1, links])
     partners = mutual(links, np.hstack([np.where(closes, across, np.inf), np.where(usable, gaps, np.inf)]))
-    return [chain for chain in follow(partners, np.flatnonzero(partners.reshape(-1, 2).min(1) >= 0)) if chain.closed]
+    found = [chain for chain in follow(partners, np.flatnonzero(partners.reshape(-1, 2).min(1) >= 0)) if chain.closed]
+    return list(compress(found, enclose(sheet, [chain.members for chain in found])))
+
+
+def enclose(sheet: Sheet, loops: Sequence[Sequence[int]]) -> Flags:
+    """Say which loops are more than two strands side by side, such as the faces of a wall, that meet nowhere."""
+    sound, pairs = np.ones(len(loops), bool), [at for at, loop in enumerate(loops) if len(loop) == 2]
+    if pairs:
+        both, count = np.array([loops[at] for at in pairs]), sheet.samples.shape[1]
+        gaps = sheet.strands.distances(sheet.samples[both].ravel(), np.repeat(both[:, ::-1], count))
+        gaps = gaps.reshape(len(pairs), -1)
+        sound[pairs] = gaps.min(1) - sheet.pen_width <= SETTINGS.apart * gaps.mean(1)
+    return sound
 
 
 def runs_on(sheet: Sheet, free: Flags) -> list[Chain]:

@@ -20,6 +20,7 @@ class DoubtSettings:
     letter: float = 2.2  # the size below which it is, in letters' heights
     dwarfed: float = 0.13  # or as a share of a neighbour's size; half this on a page that has words to go by
     zero: float = 1.5  # an ellipse no longer than this many letters is a zero, as a hole would be round
+    straight: float = 1.0  # radians that a plain line may turn, left and right together
     speck: float = 4.0  # traced ink smaller than this many pen widths is no shape
 
 
@@ -57,6 +58,10 @@ class Doubts:
         boxes = self.sheet.boxes_of([chain.members for chain in chains])
         sizes, floor, first = diagonals(boxes), self._least_sizes(boxes), [chain.members[0] for chain in chains]
         is_small = (sizes < floor) & ((self.writing.glyph_sizes[first] < floor) | (sizes < 0.5 * floor))
+        # Where nothing is written, a straight line that stands alone may be smaller, as a stair or a short wall is.
+        is_lone = ~self.writing.in_company[first] & (self.writing.glyph_sizes[first] <= sizes)
+        if not self.writing.letter:
+            is_small &= ~(is_lone & (self.sheet.turning[first] < SETTINGS.straight) & (sizes > 0.5 * floor))
         trust = np.where(is_small & ~self._bridges(chains, sizes, floor), SETTINGS.small, 1.0)
         return np.where(self.writing.in_word[first], SETTINGS.in_word, trust) * (
             sizes > SETTINGS.speck * self.sheet.pen_width
@@ -74,5 +79,7 @@ class Doubts:
         strands, ends = self.sheet.strands, np.array([(c.entries[0], c.entries[-1] ^ 1) for c in chains]).ravel()
         outlines = np.append(self.layout.sizes, 0)[self.layout.owner[:-1]]
         wholes, reach = np.maximum(strands.sizes, outlines), np.repeat(0.2 * sizes, 2) + self.sheet.pen_width
-        near = self.sheet.closest(strands.ends[ends], reach, wholes >= large.min(), ends // 2)[0].reshape(-1, 2)
+        near = self.sheet.closest(strands.ends[ends], reach, wholes >= large.min(), ends[:, None] // 2)[0].reshape(
+            -1, 2
+        )
         return ((near >= 0) & (wholes[near] >= large[:, None])).all(1)

@@ -1,13 +1,14 @@
 """From strands to figures: closed outlines first, then arrows, then handwriting, and last what lines remain."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from sketchwise.core.arrays import Flags
 from sketchwise.geometry.tidy import outlines
-from sketchwise.geometry.tidy.arrows import Found, find_arrows
-from sketchwise.geometry.tidy.chains import ink_of, rings, runs_on
+from sketchwise.geometry.tidy.arrows import Found, find_arrows, without_arrows
+from sketchwise.geometry.tidy.chains import enclose, ink_of, rings, runs_on
 from sketchwise.geometry.tidy.doubts import SETTINGS as DOUBT
 from sketchwise.geometry.tidy.doubts import Doubts
 from sketchwise.geometry.tidy.figures import Figure
@@ -33,11 +34,13 @@ def find_figures(sheet: Sheet, least: float) -> list[Figure]:
     """Return the figures whose confidence is at least `least`, each regular in itself. No two share a strand."""
     free = sheet.strands.sizes > 0
     chains = {tuple(sorted(chain.members)): chain for chain in rings(sheet, free)}
-    candidates = outlines.scored(sheet, list(dict.fromkeys([*loop_candidates(sheet), *chains])), least)
+    loops = list(dict.fromkeys([*loop_candidates(sheet), *chains]))
+    candidates = outlines.scored(sheet, list(compress(loops, enclose(sheet, loops))), least)
     closed = {
         Figure(outline.kind, list(outline.members), outline.confidence, closed=True): outline
         for outline in outlines.chosen(sheet, outlines.with_rings(sheet, candidates, list(chains.values())), free)
     }
+    closed = {figure: closed[figure] for figure in without_arrows(sheet, list(closed), free)}
     layout = Layout.of(sheet, list(closed))
     empty = [figure for figure, holds in zip(closed, layout.holds, strict=True) if not holds]
     arrows = find_arrows(sheet, layout, free, _writing(sheet, layout, free, empty), least)

@@ -23,6 +23,7 @@ MEASURES = 20 + CELLS * CELLS
 # Among the measures: mean distance from the ink, how far the shaft runs in, size over shaft, ink over two barbs.
 MISFIT, DEPTH, SHARE, INK = 0, 7, 8, 15
 BARE = 9  # and the distance from the middle of a barb to the ink
+BEND, ASIDE, DETOUR = 3, 4, 18  # of the shaft within the head, of the tip from the shaft, and of the whole shaft
 ROUGHEST = 22.0  # the most faults that a candidate may have
 
 
@@ -69,6 +70,10 @@ def _search(
     own, cloud = clouds[0], clouds[1]
     for asked in range(len(nears)):
         end, near = heads.ends[asked * KEPT], nears[asked]
+        pair = found = 0  # the two nearest strands, which are often the barbs
+        for trial in range(NEIGHBOURS):
+            if near[trial] >= 0 and found < 2:
+                pair, found = pair | (1 << trial), found + 1
         for cut in cuts[: _sharp_turns(strands, end, cuts)]:
             for at in range(OWN):
                 own[at] = spot_from(strands, end, cut * at / OWN)
@@ -78,6 +83,8 @@ def _search(
                 least, best_parts = math.inf, parts
                 for trial in range(NEIGHBOURS if size else 1):
                     tried = parts | (1 << trial) if size else 0
+                    if size == 2 and tried == parts and not parts & pair:
+                        tried = pair
                     if size and (near[trial] < 0 or tried == parts):
                         continue
                     row = asked * KEPT  # the worst so far makes room
@@ -212,9 +219,11 @@ def _measure(
 
     whole = _over(out[9], 0.0, 0.2) + _over(wide - narrow, 0.0, 0.8) + _over(0.4, shorter, 0.12)
     whole += _over((wide + narrow) / 2, 1.05, 0.15) + _over(0.4, wide + narrow, 0.08) + _over(0.08, narrow, 0.1)
-    half = 3 + _over(wide, 0.9, 0.12) + _over(0.25, wide, 0.08) + _over(out[14], 0.08, 0.08)
+    is_left = left.imag > -right.imag
+    lone = left_angle if is_left else right_angle  # of half a head; its other side is a speck, at any angle
+    half = 3 + _over(lone, 0.9, 0.12) + _over(0.25, lone, 0.08) + _over(out[14], 0.08, 0.08)
     if half < whole:
-        shape[1], shape[2] = shape[1 if left.imag > -right.imag else 2], 0
+        shape[1], shape[2] = shape[1 if is_left else 2], 0
     elif bare_base < 0.2 * min(norm(left - right), -(left + right).real / 2) + 0.03:
         shape[3] = 1
     faults = _over(out[0], 0.0, 0.085) + _over(out[1], 0.25, 0.15) + _over(out[3], 0.08, 0.08) + _over(out[4], 0.0, 0.3)

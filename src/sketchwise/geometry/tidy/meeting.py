@@ -22,6 +22,7 @@ class MeetingSettings:
 
     aside: float = 0.04  # the most that an end moves to meet a corner or another end
     in_line: float = 0.025  # and that a level or plumb line moves to line up with another
+    beside: float = math.radians(7)  # lines that run this nearly the same way lie side by side, and do not meet
     along: float = 0.075  # and that an end is carried on, or cut back, to meet a side
     tip: float = 0.08  # the same for an arrow's tip, which takes its head with it
     tie: float = 0.3  # how far from a figure an arrow may stop and still be tied to it
@@ -75,6 +76,8 @@ def _share_corners(figures: list[Figure], sizes: Floats) -> None:
         abs(spots[end] - spots[corner]) < 1.5 * (slack[end] + np.minimum(slack[end], slack[corner]))
     )
     meets &= abs(spots[end] - spots[corner]) < 0.2 * sizes[owner[corner]]
+    ways = np.array([way for figure in figures for way in _ways_out(figure)])
+    meets &= (ways[end, :, None] * ways[corner, None].conj()).real.max((1, 2)) < math.cos(SETTINGS.beside)
     legs = np.flatnonzero(~is_first[1:])
     leeway = np.array([1.2 if figure.tip_head else 3 for figure in figures])[owner]  # a head shows any move
     placed = []
@@ -103,6 +106,14 @@ def _share_corners(figures: list[Figure], sizes: Floats) -> None:
         moved = [next(corners) for _ in figure.corners]
         if len(set(moved)) == len(moved):
             figure.corners = moved
+
+
+def _ways_out(figure: Figure) -> Iterator[tuple[complex, complex]]:
+    """Yield the directions from each corner to the one before and the one after, or zero if there is none."""
+    corners = figure.corners
+    around = [corners[-1 if figure.closed else 0], *corners, corners[0 if figure.closed else -1]] if corners else []
+    for before, corner, after in zip(around, corners, around[2:], strict=False):
+        yield (before - corner) / (abs(before - corner) or 1), (after - corner) / (abs(after - corner) or 1)
 
 
 def _run_to_sides(figures: list[Figure], boxes: Floats) -> None:

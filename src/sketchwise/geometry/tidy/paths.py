@@ -1,7 +1,7 @@
 """Lines, arcs and paths: take a stroke's pieces, and decide whether they are clean."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -21,7 +21,10 @@ class PathSettings:
     straight: float = 0.035  # a stroke that strays less than this from its chord, as a share of it, is a line
     misfit: float = 0.03  # mean distance of the ink from its pieces, as a share of its size, that gives even odds
     stray: float = 0.14  # and the greatest distance
+    hook: float = 0.06  # an end that stands off its pieces by more than this share of the size is no hook
+    crooked: float = 0.05  # unless it strays from its own chord by this share of it
     detail: float = 0.007  # the distance at which a closed path is looked at more closely
+    most_pieces: int = 400  # more are a scribble, and would be slow to square
     most_arcs: float = 4.5  # that give even odds in an open path; a closed one may have four times as many
     most_reversals: float = 3.5  # hairpin turns that give even odds; more make a scribble
 
@@ -39,9 +42,12 @@ def fit_chains(inks: dict[Figure, Spots], least: float) -> list[Figure]:
             aside = 0.5j * chord * seen.imag.mean() * (figure.kind != "arrow")
             pieces[figure] = (Line(as_point(ink[0] + aside), as_point(ink[-1] + aside)),)
     bent = [figure for figure in inks if figure not in pieces]
-    pieces.update(zip(bent, segment_strokes([as_points(inks[figure]) for figure in bent]), strict=True))
+    for figure, own in zip(bent, segment_strokes([as_points(inks[figure]) for figure in bent]), strict=True):
+        pieces[figure] = _with_ends(own, inks[figure]) if figure.kind == "path" and not figure.closed else own
     figures = []
     for figure, own in pieces.items():
+        if len(own) > SETTINGS.most_pieces:
+            continue
         ink, is_ring = inks[figure], figure.closed
         is_chain = _take_pieces(figure, own, ink)
         # The segmenter may take a wheel with a keyway for a plain circle.
@@ -65,6 +71,39 @@ def fit_chains(inks: dict[Figure, Spots], least: float) -> list[Figure]:
             if figure.closed and _is_rectangle(figure):  # too slim to be known by its overall form
                 figure.kind = "rectangle"
     return [figure for figure in figures if figure.confidence >= least]
+
+
+def _with_ends(pieces: tuple[Piece, ...], ink: Spots) -> tuple[Piece, ...]:
+    """Put back the short straight ends, such as a bracket's, that the segmenter has taken for hooks."""
+    first, last = pieces[0], pieces[-1]
+    if not isinstance(first, Line | Arc) or not isinstance(last, Line | Arc) or first.start == last.end:
+        return pieces
+    least, chain = SETTINGS.hook * math.hypot(np.ptp(ink.real), np.ptp(ink.imag)), list(pieces)
+    for side, name, run in (0, "start", ink), (-1, "end", ink[::-1]):
+        piece, joint = chain[side], first.start if side == 0 else last.end
+        if abs(run[0] - complex(*joint)) < least:
+            continue
+        corner, way = (
+            _straight_until(run[: len(run) // 2 + 1], complex(*joint)),
+            np.diff(as_spots(piece.outline()))[side],
+        )
+        if corner is None or abs(((run[0] - corner) * way.conjugate()).imag) <= least * abs(way):
+            continue  # it is crooked, or runs on or back along the piece
+        if isinstance(piece, Line):  # which may stop short of the corner
+            joint = as_point(corner)
+            chain[side] = replace(piece, **{name: joint})
+        chain = [*chain, Line(joint, as_point(run[0]))] if side else [Line(as_point(run[0]), joint), *chain]
+    return tuple(chain)
+
+
+def _straight_until(run: Spots, joint: complex) -> complex | None:
+    """Return the corner at which a run turns toward the joint, or the joint itself, if it is straight that far."""
+    steps = run[: abs(run - joint).argmin() + 1] - run[0]
+    for last in len(steps) - 1, abs((steps * steps[-1].conjugate()).imag).argmax():
+        is_most = abs(steps[last]) > 0.8 * abs(steps[-1])
+        if is_most and abs((steps[:last] / steps[last]).imag).max() < SETTINGS.crooked:
+            return complex(run[last])
+    return None
 
 
 def _is_rectangle(figure: Figure) -> bool:

@@ -12,7 +12,7 @@ from sketchwise.geometry.tidy.cutting import Cut, Span
 from sketchwise.geometry.tidy.figures import Figure, Head, Leg
 
 WIDEST_BARB = math.radians(50)
-EVENING = 0.3  # the most that a barb moves to match the other: this share of itself, or a third of it of the shaft
+EVENING = 0.1  # the most that a barb moves to match the other, as a share of the shaft
 
 
 def shapes_of(
@@ -116,7 +116,7 @@ def _head_lines(head: Head, tip: complex, heading: complex, shaft: float, cut: C
         return [Line(point, _point(tip + heading * head.left, cut))]
     angle = min(abs(cmath.phase(head.left / head.right)) / 2, WIDEST_BARB)
     barb = -cmath.rect((abs(head.left) + abs(head.right)) / 2, angle)
-    most = max(EVENING * abs(barb), EVENING / 3 * shaft)
+    most = EVENING * shaft
     left, right = (
         _point(tip + heading * (drawn + (even - drawn) * min(1, most / (abs(even - drawn) or 1))), cut)
         for drawn, even in ((head.left, barb.conjugate()), (head.right, barb))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sketchwise.core.arrays import Flags, Floats, Indexes
-from sketchwise.geometry.tidy.heads import BARE, DEPTH, INK, MISFIT, SHARE, Heads
+from sketchwise.geometry.tidy.heads import ASIDE, BARE, BEND, DEPTH, DETOUR, INK, MISFIT, SHARE, Heads
 from sketchwise.geometry.tidy.layout import Layout
 from sketchwise.geometry.tidy.networks import head_log_odds
 from sketchwise.geometry.tidy.sheet import Sheet
@@ -20,6 +20,9 @@ class PointingSettings:
     hopeless: float = -7.0  # a form that no place can save
     surest: float = 3.0  # beyond this, the network's opinion counts for little more
     half: float = 2.0  # gained by half a head, of which the network has seen few
+    barb: tuple[float, float, float] = (0.03, 0.05, 0.31)  # of the shaft: the least, the least in its stroke, the most
+    barb_angle: tuple[float, float] = (0.3, 1.0)  # radians between half a head and its shaft
+    crisp: float = 0.015  # the misfit below which half a head is no hook; three times this in a stroke of its own
     at_tip: float = 3.5  # gained by pointing at an outline
     at_tail: float = 2.5  # and by starting from one
     in_turn: float = 1.0  # and by a head that was drawn just before or after its shaft
@@ -34,6 +37,10 @@ class PointingSettings:
     reach: float = 0.5  # how far from an outline an end may stop, as a share of the shaft
     large: float = 3.5  # the size of a head, in letters, beyond which it has to be well drawn
     loop: float = 1.8  # the size, in letters, below which an outline in a word is the loop of a letter
+    bold: float = 0.12  # of the page: so large a head gains nothing by its place, and needs more room
+    room: float = 0.4  # that a doubtful head needs round the ends of its barbs, as a share of its size
+    bold_room: float = 0.7  # and that a bold one does
+    tangled: float = 6.0  # lost by a head that has less
     blot: float = 9.0  # the size, in pen widths, below which a traced loop may be a filled head
 
 
@@ -70,8 +77,7 @@ class Scored(NamedTuple):
 
 
 def score_heads(sheet: Sheet, layout: Layout, berths: Berths, writing: Writing, heads: Heads) -> Scored:
-    forms, is_half = head_log_odds(heads.measures), heads.shapes[:, 2] == 0
-    forms += SETTINGS.half * (is_half & (heads.measures[:, SHARE] > 0.08) & (heads.measures[:, SHARE] < 0.31))
+    forms = _forms(heads)
     heads, forms = heads.take(forms > SETTINGS.hopeless), forms[forms > SETTINGS.hopeless]
     possible = ~_impossible(sheet, layout, heads, forms, writing.letter)
     heads, forms = heads.take(possible), np.minimum(forms, SETTINGS.surest + 0.2 * (forms - SETTINGS.surest))[possible]
@@ -79,13 +85,16 @@ def score_heads(sheet: Sheet, layout: Layout, berths: Berths, writing: Writing, 
     sizes, lengths, count = abs(heads.shapes[:, 1:3]).max(1), strands.lengths[shaft] - heads.cuts, in_head.sum(1)
 
     reach = np.clip(SETTINGS.reach * lengths, 0.5 * sizes, 2.5 * sizes) + sheet.pen_width
-    aims = layout.owner[sheet.closest(heads.shapes[:, 0], reach, berths.targets, heads.parts.max(1))[0]]
+    aims = layout.owner[sheet.closest(heads.shapes[:, 0], reach, berths.targets, heads.parts.max(1, keepdims=True))[0]]
     at_tail = berths.gaps[heads.ends ^ 1] < 0.7 * reach
     returns = at_tail & (aims == berths.outlines[heads.ends ^ 1]) & (strands.sizes[shaft] < 5 * sizes)
     aims[(aims == layout.around[shaft]) | returns] = -1
     joins = at_tail & (aims >= 0)
     is_sized = strands.sizes[shaft] - np.minimum(heads.cuts, sizes) > 0.8 * writing.letter
-    scores = forms + (SETTINGS.at_tip * (aims >= 0) + SETTINGS.at_tail * at_tail) * np.where(is_sized | joins, 1, 0.3)
+    place = (SETTINGS.at_tip * (aims >= 0) + SETTINGS.at_tail * at_tail) * np.where(is_sized | joins, 1, 0.3)
+    scores = forms + place * (sizes < SETTINGS.bold)
+    is_hook = (heads.shapes[:, 2] == 0) & (heads.cuts > 0)  # perhaps, on a line that hangs from an outline or is in one
+    scores -= 2 * SETTINGS.at_tail * (is_hook & (aims < 0) & (at_tail | (layout.around[shaft] >= 0)))
 
     is_rough = (heads.measures[:, MISFIT] > SETTINGS.rough) | (heads.measures[:, BARE] > 2.5 * SETTINGS.rough)
     is_rough |= (forms < SETTINGS.clear) | (count > 3)
@@ -104,6 +113,10 @@ def score_heads(sheet: Sheet, layout: Layout, berths: Berths, writing: Writing, 
         scores += SETTINGS.in_turn * np.where(out_of_turn, -1, count > 0)
         scores -= SETTINGS.backward * ((heads.cuts > 0) & (heads.ends % 2 == 0))
 
+    likely = np.flatnonzero(scores > -SETTINGS.surest)
+    is_tangled = _is_tangled(sheet, heads.take(likely), sizes[likely], forms[likely], aims[likely] >= 0)
+    scores[likely] -= SETTINGS.tangled * is_tangled
+
     # Of two readings of the same ink, the likelier has the longer shaft, and takes an outline whole if at all.
     owners = layout.owner[heads.parts]
     splits = (owners.max(1) >= 0) & (np.bincount(layout.owner + 1)[owners.max(1) + 1] > (owners >= 0).sum(1))
@@ -118,6 +131,33 @@ def score_heads(sheet: Sheet, layout: Layout, berths: Berths, writing: Writing, 
     return Scored(heads, sizes, forms, scores, ranks, aims, reach)
 
 
+def _forms(heads: Heads) -> Floats:
+    """Return the log odds of each head by its look. The network knows few half heads, so a crisp one is known by rule:
+    a barb is straight, while the hook that a pen leaves is short and crooked, and mostly where it comes down."""
+    misfit, bend, aside, share, ink, detour = heads.measures[:, [MISFIT, BEND, ASIDE, SHARE, INK, DETOUR]].T
+    is_half, angle = (heads.shapes[:, 2] == 0) & (share < SETTINGS.barb[2]), abs(np.angle(-heads.shapes[:, 1]))
+    is_barb = is_half & (angle > SETTINGS.barb_angle[0]) & (angle < SETTINGS.barb_angle[1])
+    forms = head_log_odds(heads.measures) + SETTINGS.half * (is_barb & (share > 0.08))
+    is_barb &= (ink < 0.56) & (bend < 0.08) & (aside < 0.15) & (detour < 0.35)
+    in_own = (misfit < SETTINGS.crisp) & (share > SETTINGS.barb[1]) & (heads.ends % 2 == 1)
+    is_barb &= np.where(heads.cuts > 0, in_own, (misfit < 3 * SETTINGS.crisp) & (share > SETTINGS.barb[0]))
+    return np.where(is_barb, np.maximum(forms, SETTINGS.clear), forms)
+
+
+def _is_tangled(sheet: Sheet, heads: Heads, sizes: Floats, forms: Floats, aimed: Flags) -> Flags:
+    """Say which heads run into other ink. A barb ends in the open; the lines of a picture end on one another."""
+    is_bold, is_half = sizes >= SETTINGS.bold, heads.shapes[:, 2] == 0
+    room = np.where(is_bold, SETTINGS.bold_room, SETTINGS.room * (is_half | (~aimed & (forms < SETTINGS.surest))))
+    rows = np.flatnonzero(room)
+    barbs = np.where(is_half[rows, None], heads.shapes[rows, 1:2], heads.shapes[rows, 1:3])
+    ends = heads.shapes[rows, :1] + sheet.headings[heads.ends[rows], None] * barbs
+    own = np.repeat(np.column_stack([heads.ends // 2, heads.parts])[rows], 2, axis=0)
+    near = sheet.closest(ends.ravel(), np.repeat((room * sizes)[rows], 2), sheet.strands.sizes > 0, own)[0]
+    tangled = np.zeros(len(sizes), bool)
+    tangled[rows] = (near.reshape(-1, 2) >= 0).any(1)
+    return tangled
+
+
 def _impossible(sheet: Sheet, layout: Layout, heads: Heads, forms: Floats, letter: float) -> Flags:
     """Say which heads are no heads, wherever they point."""
     sizes, is_half, count = abs(heads.shapes[:, 1]), heads.shapes[:, 2] == 0, (heads.parts >= 0).sum(1)
@@ -127,7 +167,10 @@ def _impossible(sheet: Sheet, layout: Layout, heads: Heads, forms: Floats, lette
     # An outline is a head only if it is no larger than one, and is a triangle or has the shaft running well into it.
     never = np.append(~layout.is_triangle, False)[owners].any(1) & (is_half | ((depth < 0.2) & ~is_blot))
     never |= np.append(layout.sizes, 0)[owners].max(1) > 2.4 * sizes
-    never |= (owners >= 0).any(1) & (share > 0.85)  # a triangle and its altitude
+    never |= ((owners >= 0).any(1) | (heads.shapes[:, 3] != 0)) & (share > 0.85)  # a triangle and its altitude
+    never |= (count > 1) & (share > 0.8) & ~is_blot  # an angle and its bisector
+    angles = abs(np.angle(-heads.shapes[:, 1:3]))
+    never |= (share > 0.6) & ~is_half & ((angles.min(1) < 0.1) | (angles.max(1) > 1.45))  # a corner gone over again
     # Where it points excuses a sloppy head, but not half of one, nor one that is as long as a word or as its shaft.
     is_large = (sizes > SETTINGS.large * (letter or np.inf)) | (share > 0.8)
     never |= (is_large | is_half) & (forms < -1.5)

@@ -59,12 +59,14 @@ class Sheet:
 
     def closest(self, spots: Spots, reach: Floats, among: Flags, but: Indexes | None = None) -> tuple[Indexes, Floats]:
         """Return the strand of `among` that is closest to each point, and its distance: -1 and infinity if none is in
-        reach. `but` names one strand for each point that does not count."""
+        reach. `but` has a row for each point, of the strands that do not count."""
         chosen = np.flatnonzero(among)
         askers, near = pairs_in(nearest(boxes_at(spots), reach, self.strands.boxes[chosen], 8))
         near = chosen[near]
         gaps = self.strands.distances(spots[askers], near)
-        order = np.flatnonzero((gaps <= reach[askers]) & (True if but is None else near != but[askers]))
+        order = np.flatnonzero(
+            (gaps <= reach[askers]) & (True if but is None else (near[:, None] != but[askers]).all(1))
+        )
         order = order[np.argsort(-gaps[order])]  # the last write, which is the closest, stands
         closest, least = np.full(len(spots), -1), np.full(len(spots), np.inf)
         closest[askers[order]], least[askers[order]] = near[order], gaps[order]
