@@ -84,7 +84,7 @@ def report_kinds(figures: sw.Sketches) -> None:
 
 
 def main() -> None:
-    pages = sw.read(*sys.argv[1:] or [EXAMPLE])
+    pages = sw.read(*sys.argv[1:] or [str(EXAMPLE)])
     if any("shape" in info.fields for info in pages.infos):
         report_kinds(pages)
         return

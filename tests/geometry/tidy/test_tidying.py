@@ -171,3 +171,8 @@ def test_a_bad_row_spoils_no_other(run, tmp_path):
     (tmp_path / "in.ndjson").write_text('{"drawing": [[[0, 90], [0, 0]]]}\n{"drawing": 3}\n')
     done = run("tidy", tmp_path / "in.ndjson", "--json")
     assert done.status == 1 and ["error" in row for row in done.rows] == [False, True]
+
+
+def test_the_two_faces_of_a_wall_in_a_photo_are_two_lines(tmp_path):
+    path = photo(tmp_path / "wall.png", [pen(0, 300), pen(14j, 300 + 14j)])
+    assert kinds(sw.tidy(sw.read(path)[0])) == ["line", "line"]

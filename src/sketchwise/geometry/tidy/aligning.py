@@ -70,10 +70,8 @@ def align(figures: list[Figure]) -> None:
 
 
 def _nested(one: Floats, other: Floats) -> np.ndarray:
-    return (
-        np.minimum(one[:, 2:], other[:, 2:]) - np.maximum(one[:, :2], other[:, :2])
-        > 0.9 * np.minimum(one[:, 2:] - one[:, :2], other[:, 2:] - other[:, :2])
-    ).all(1)
+    shared = np.minimum(one[:, 2:], other[:, 2:]) - np.maximum(one[:, :2], other[:, :2])
+    return np.asarray((shared > 0.9 * np.minimum(one[:, 2:] - one[:, :2], other[:, 2:] - other[:, :2])).all(1))
 
 
 def is_upright_box(figure: Figure) -> bool:

@@ -96,14 +96,17 @@ def without_arrows(sheet: Sheet, outlines: list[Figure], free: Flags) -> list[Fi
     usable[members[~is_side]] = True  # the outline may have taken in the heads
     sides, owners, marks = members[is_side], owners[is_side], np.flatnonzero(usable)
 
-    # Only an outline with small marks on the ends of most of its sides is worth the search.
+    # Only an outline with small marks just behind the ends of most of its sides is worth the search.
     def is_most(flags: Flags) -> Flags:
         return np.bincount(owners, flags) > np.maximum(0.5 * np.bincount(owners), 1)
 
     ends = np.add.outer(2 * sides, [0, 1]).ravel()
     sizes = strands.sizes[ends // 2]
     near = nearest(boxes_at(strands.ends[ends]), 0.02 * sizes, strands.boxes[marks], 3)
-    is_marked = (np.append(strands.sizes[marks], np.inf)[near] < SETTINGS.side_head * sizes[:, None]).any(1)
+    near = np.append(marks, -1)[near]
+    ahead = ((sheet.samples[near, ::6].mean(2) - strands.ends[ends, None]) * sheet.headings[ends, None].conj()).real
+    is_small = (near >= 0) & (strands.sizes[near] < SETTINGS.side_head * sizes[:, None])
+    is_marked = (is_small & (ahead < -0.2 * strands.sizes[near])).any(1)
     ends = ends[is_marked & is_most(is_marked.reshape(-1, 2).any(1))[owners].repeat(2)]
     if not len(ends):
         return outlines
@@ -188,7 +191,7 @@ def _lengths_behind(sheet: Sheet, tails: Indexes, free: Flags, room: Floats) -> 
 
 def _shaft_behind(sheet: Sheet, tail: int, head_size: float, free: Flags, room: Floats) -> list[int]:
     """Take the strands that lead up to a tail, as far as an outline, and return the ends they are entered by."""
-    entries, lengths = [], sheet.strands.lengths
+    entries, lengths = list[int](), sheet.strands.lengths
     while True:
         options = []
         for end, gap in zip(sheet.links[tail].tolist(), sheet.link_gaps[tail].tolist(), strict=True):

@@ -39,7 +39,7 @@ class Chain(NamedTuple):
 
 def follow(partners: Indexes, strands: Indexes) -> Iterator[Chain]:
     """Yield the chains through the given strands. `partners` gives each end the end that it joins, or -1."""
-    partner, seen = partners.tolist(), set()
+    partner, seen = partners.tolist(), set[int]()
     for strand in strands.tolist():
         if strand in seen:
             continue
@@ -99,7 +99,8 @@ def runs_on(sheet: Sheet, free: Flags) -> list[Chain]:
     usable = (gaps <= reach) & free[links // 2] & np.repeat(free, 2)[:, None]
     # A traced line was cut only by what touched it; where nothing else is left there, it goes on round any corner.
     alone = (usable.sum(1, keepdims=True) == 1) & (sheet.pen_width > 0)
-    usable &= (bends < SETTINGS.straight_on) | alone
+    is_beside = (np.cos(bends) < -SETTINGS.hairpin) & (gaps > 2 * sheet.pen_width)
+    usable &= (bends < SETTINGS.straight_on) | (alone & ~is_beside)
     return list(follow(mutual(links, np.where(usable, bends, np.inf)), np.flatnonzero(free)))
 
 

@@ -57,7 +57,7 @@ def cut_up(sketch: Sketch) -> Cut:
     spans = [Span(stroke, 0, count - 1) for stroke, count in enumerate(np.diff(starts).tolist())]
     pens, pen_width = np.zeros(len(spans), np.int64), 0.0
     if is_traced:  # a photo's colours vary along one line, so they tell no pens apart
-        known = [] if ink.widths is None else ink.widths[ink.widths > 0]
+        known = np.empty(0) if ink.widths is None else ink.widths[ink.widths > 0]
         pen_width = min(float(np.median(known)) / scale, 0.03) if len(known) else 0.002
         spans = _at_junctions(spots, starts, pen_width)
         runs = [span.of(spots[starts[span.stroke] : starts[span.stroke + 1]]) for span in spans]

@@ -38,7 +38,7 @@ class Heads(NamedTuple):
     faults: Floats
 
     def take(self, rows: Indexes | Flags) -> "Heads":
-        return Heads(*(column[rows] for column in self))
+        return Heads._make(column[rows] for column in self)
 
 
 def head_candidates(sheet: Sheet, ends: Indexes, shafts: Floats, usable: Flags, wary: Flags) -> Heads:

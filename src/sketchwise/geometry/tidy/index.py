@@ -7,7 +7,7 @@ import numpy as np
 from sketchwise.core.arrays import Floats, Indexes
 from sketchwise.geometry.tidy.plane import Spots, as_points, helper, kernel
 
-_SPREAD_BITS = sum(((np.arange(1024) >> bit) & 1) << (2 * bit) for bit in range(10))
+_SPREAD_BITS = ((np.arange(1024)[:, None] >> np.arange(10)) & 1) @ 4 ** np.arange(10)
 
 
 def boxes_at(spots: Spots) -> Floats:

@@ -35,6 +35,7 @@ def loop_candidates(sheet: Sheet) -> list[tuple[int, ...]]:
     keys = np.ascontiguousarray(sheet.samples[:, ::3])
     state = np.empty((2, settings.most_strands + 1), np.int64), np.empty((3, settings.most_strands + 1))
     _search(keys, strands.sizes, strands.lengths, sheet.links, sheet.link_gaps, settings, found, *state)
+    groups: list[tuple[int, ...]]
     groups = [(strand,) for strand in np.flatnonzero(strands.lengths > 1.5 * strands.sizes).tolist()]
     groups += [tuple(sorted(s for s in loop if s >= 0)) for loop in found[found[..., 0] >= 0].tolist()]
     groups += _runs(sheet) if sheet.ordered else []

@@ -109,7 +109,7 @@ def with_rings(sheet: Sheet, named: list[Outline], rings: list[Chain]) -> list[O
         np.empty(0, complex),
         sheet.strands.ends,
     )
-    unnamed, tight, lengths = [], {}, sheet.strands.lengths
+    unnamed, tight, lengths = [], dict[int, list[int]](), sheet.strands.lengths
     for ring in rings:
         outline = by_members.get(members := tuple(sorted(ring.members)))
         if outline and not (outline.uneven and has_notch(ink_of(sheet.strands, ring), _loose_ends(sheet, ring))):

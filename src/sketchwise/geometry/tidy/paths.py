@@ -79,7 +79,7 @@ def _with_ends(pieces: tuple[Piece, ...], ink: Spots) -> tuple[Piece, ...]:
     if not isinstance(first, Line | Arc) or not isinstance(last, Line | Arc) or first.start == last.end:
         return pieces
     least, chain = SETTINGS.hook * math.hypot(np.ptp(ink.real), np.ptp(ink.imag)), list(pieces)
-    for side, name, run in (0, "start", ink), (-1, "end", ink[::-1]):
+    for side, run in (0, ink), (-1, ink[::-1]):
         piece, joint = chain[side], first.start if side == 0 else last.end
         if abs(run[0] - complex(*joint)) < least:
             continue
@@ -91,7 +91,7 @@ def _with_ends(pieces: tuple[Piece, ...], ink: Spots) -> tuple[Piece, ...]:
             continue  # it is crooked, or runs on or back along the piece
         if isinstance(piece, Line):  # which may stop short of the corner
             joint = as_point(corner)
-            chain[side] = replace(piece, **{name: joint})
+            chain[side] = replace(piece, end=joint) if side else replace(piece, start=joint)
         chain = [*chain, Line(joint, as_point(run[0]))] if side else [Line(as_point(run[0]), joint), *chain]
     return tuple(chain)
 

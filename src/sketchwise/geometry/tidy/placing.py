@@ -38,7 +38,7 @@ def shapes_of(
     for stroke in range(sketch.ink.stroke_count):
         holders[max(shares[stroke], key=shares[stroke].__getitem__) if stroke in shares else -1].append(stroke)
 
-    place, shapes = {figure: at for at, figure in enumerate(figures)}, []
+    place, shapes = {figure: at for at, figure in enumerate(figures)}, list[Shape]()
     for figure, strokes in zip(figures, owned, strict=True):
         spans = sorted(span for strand in figure.members for span in cut.spans[strand])
         longest = max(figure.members, key=lengths.__getitem__)

@@ -77,7 +77,7 @@ class Scored(NamedTuple):
 
 
 def score_heads(sheet: Sheet, layout: Layout, berths: Berths, writing: Writing, heads: Heads) -> Scored:
-    forms = _forms(heads)
+    forms = _forms(heads, sheet.ordered)
     heads, forms = heads.take(forms > SETTINGS.hopeless), forms[forms > SETTINGS.hopeless]
     possible = ~_impossible(sheet, layout, heads, forms, writing.letter)
     heads, forms = heads.take(possible), np.minimum(forms, SETTINGS.surest + 0.2 * (forms - SETTINGS.surest))[possible]
@@ -131,7 +131,7 @@ def score_heads(sheet: Sheet, layout: Layout, berths: Berths, writing: Writing, 
     return Scored(heads, sizes, forms, scores, ranks, aims, reach)
 
 
-def _forms(heads: Heads) -> Floats:
+def _forms(heads: Heads, ordered: bool) -> Floats:
     """Return the log odds of each head by its look. The network knows few half heads, so a crisp one is known by rule:
     a barb is straight, while the hook that a pen leaves is short and crooked, and mostly where it comes down."""
     misfit, bend, aside, share, ink, detour = heads.measures[:, [MISFIT, BEND, ASIDE, SHARE, INK, DETOUR]].T
@@ -139,7 +139,7 @@ def _forms(heads: Heads) -> Floats:
     is_barb = is_half & (angle > SETTINGS.barb_angle[0]) & (angle < SETTINGS.barb_angle[1])
     forms = head_log_odds(heads.measures) + SETTINGS.half * (is_barb & (share > 0.08))
     is_barb &= (ink < 0.56) & (bend < 0.08) & (aside < 0.15) & (detour < 0.35)
-    in_own = (misfit < SETTINGS.crisp) & (share > SETTINGS.barb[1]) & (heads.ends % 2 == 1)
+    in_own = (misfit < SETTINGS.crisp) & (share > SETTINGS.barb[1]) & ((heads.ends % 2 == 1) | (not ordered))
     is_barb &= np.where(heads.cuts > 0, in_own, (misfit < 3 * SETTINGS.crisp) & (share > SETTINGS.barb[0]))
     return np.where(is_barb, np.maximum(forms, SETTINGS.clear), forms)
 

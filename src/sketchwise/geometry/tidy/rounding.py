@@ -45,7 +45,7 @@ def as_lines_and_circles(ink: Spots, size: float) -> list[Leg]:
     straight = (abs(seen - seen.real.clip(0, 1)) ** 2).mean(1) * weights + SETTINGS.line
     curved = ((abs(seen - centers[:, None]) - abs(centers)[:, None]) ** 2).mean(1) * weights + SETTINGS.arc
     sweeps, costs = np.where(straight <= curved, 0, sweeps), np.minimum(straight, curved)
-    best: list[tuple[float, list[Leg]]] = [(0.0, [])] + [(math.inf, [])] * (KNOTS - 1)
+    best = [(math.inf if knot else 0.0, list[Leg]()) for knot in range(KNOTS)]
     for one, other, sweep, cost in zip(first.tolist(), last.tolist(), sweeps.tolist(), costs.tolist(), strict=True):
         if best[one][0] + cost < best[other][0]:
             best[other] = best[one][0] + cost, [*best[one][1], Leg(spots.item(2 * one), spots.item(2 * other), sweep)]
