@@ -28,7 +28,8 @@ class ExplainSettings:
     guesses: int = 5
     branches: int = 3  # labels in the tree
     chunk: int = 256  # sketches a job: enough that many are of one length, for the part network
-    # A sketch has a class's part names if the part network's probability for it, times the classifier's, is this much.
+    # A class's support is the part network's probability for it, times the classifier's as a share of its best
+    # guess's. A sketch has part names if some class has this much.
     known_from: float = 0.03
     other_from: float = 0.8  # but has none if the classifier gives this much to one class that has no part names
     alone_from: float = 0.1  # the part network's probability that is needed for a class that no classifier knows
@@ -183,9 +184,9 @@ def _places(classifier: Model, parts: Model) -> Indexes:
 
 
 def _beliefs(prediction: Prediction, places: Indexes) -> Floats:
-    """Return the probability of each class that has part names, or zeros for a sketch that is plainly none of them."""
+    """Return each part class's probability as a share of the best guess's; 0 where a sketch is plainly of none."""
     probabilities, unfamiliar = prediction
     beliefs, best = probabilities[:, places] * (places >= 0), probabilities.max(1)
     other = (best >= SETTINGS.other_from) & (best > beliefs.max(1))
     beliefs[other if unfamiliar is None else other | unfamiliar] = 0
-    return beliefs
+    return beliefs / best[:, None]
