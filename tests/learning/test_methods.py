@@ -53,7 +53,7 @@ def test_a_classical_baseline_takes_dots():
 def test_the_double_channel_network_learns_saves_and_loads(tmp_path, monkeypatch):
     monkeypatch.setattr(channel_nets, "WIDTHS", (8, 16, 16, 16, 32))
     monkeypatch.setattr(channel_nets, "FUSED", 64)
-    model = sw.train(symbols(4), "double-channel", valid=symbols(2, seed=7), size=32, epochs=80)
+    model = sw.train(symbols(4), "double-channel", valid=symbols(2, seed=7), size=64, epochs=80)
     check_round_trip(model, tmp_path, least=0.9)
 
 
@@ -84,7 +84,7 @@ def test_a_backbone_that_is_not_there_is_a_clear_error(tmp_path):
 
 
 def test_the_branches_are_alike_and_share_no_weights():
-    double, single = ChannelNet(5, 2, 225), ChannelNet(5, 1, 225)
+    double, single = ChannelNet(5, 2), ChannelNet(5, 1)
     ink, contour = (list(branch.parameters()) for branch in double.branches)
     assert [weight.shape for weight in ink] == [weight.shape for weight in contour]
     assert [weight.shape for weight in ink] == [weight.shape for weight in single.branches.parameters()]
@@ -93,7 +93,7 @@ def test_the_branches_are_alike_and_share_no_weights():
 
 def test_alexnet_has_its_published_shape():
     with torch.device("meta"):
-        network = AlexNet(1000, 1, 225)
+        network = AlexNet(1000, 225)
         assert network(torch.zeros(2, 1, 225, 225)).shape == (2, 1000)
     assert round(sum(weight.numel() for weight in network.parameters()) / 1e6) == 62
 

@@ -1,8 +1,9 @@
 """What `train` and `evaluate` share: the options of training, and reading data that may have bad rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 import typer
 
@@ -18,17 +19,31 @@ Data = Annotated[
     list[Path],
     typer.Argument(metavar="DATA...", help="Labelled files, folders of class folders, zip archives, or - for ndjson."),
 ]
-Rotate = Annotated[bool, _option("--rotate", help="A sketch turned any way keeps its class.")]
-Mirror = Annotated[bool, _option("--mirror", help="A sketch's mirror image keeps its class.")]
-Epochs = Annotated[float | None, _option(help="Passes of a network over the data. Default: the method's own.")]
-Minutes = Annotated[float | None, _option(help="Shorten a network's training to end within this time.")]
-Size = Annotated[int | None, _option(metavar="PIXELS", help="Side of a network's input. Default: the method's own.")]
-Device = Annotated[str | None, _option(metavar="NAME", help="cpu, cuda or cuda:N. Default: a GPU if there is one.")]
-FromScratch = Annotated[bool, _option("--from-scratch", help="compact: start from random weights.")]
-Backbone = Annotated[str | None, _option(metavar="NAME", help="pretrained: a Hugging Face image encoder, or folder.")]
-FineTune = Annotated[bool, _option("--fine-tune", help="pretrained: train the encoder's own weights too.")]
-Combine = Annotated[bool, _option("--combine", help="pretrained: join the encoder with the shipped network.")]
-Latent = Annotated[int | None, _option(metavar="N", help="Autoencoders: dimensions of the code. Default: 128.")]
+_TRAINING = {
+    "rotate": Annotated[bool, _option("--rotate", help="A sketch turned any way keeps its class.")],
+    "mirror": Annotated[bool, _option("--mirror", help="A sketch's mirror image keeps its class.")],
+    "epochs": Annotated[float | None, _option(help="Passes of a network over the data. Default: the method's own.")],
+    "minutes": Annotated[float | None, _option(help="Shorten a network's training to end within this time.")],
+    "size": Annotated[int | None, _option(metavar="PIXELS", help="A network's input. Default: the method's own.")],
+    "device": Annotated[str | None, _option(metavar="NAME", help="cpu, cuda or cuda:N. Default: a GPU, if any.")],
+    "from_scratch": Annotated[bool, _option("--from-scratch", help="compact: start from random weights.")],
+    "backbone": Annotated[str | None, _option(metavar="NAME", help="pretrained: a Hugging Face encoder, or a folder.")],
+    "fine_tune": Annotated[bool, _option("--fine-tune", help="pretrained: train the encoder's own weights too.")],
+    "combine": Annotated[bool, _option("--combine", help="pretrained: join the encoder with the shipped network.")],
+    "latent": Annotated[int | None, _option(metavar="N", help="Autoencoders: dimensions of the code. Default: 128.")],
+}
+
+
+def with_training_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the options of training in place of the command's last parameter, `**training`."""
+    *own, _ = signature(command).parameters.values()
+    added = [
+        Parameter(name, Parameter.KEYWORD_ONLY, annotation=kind, default=False if get_args(kind)[0] is bool else None)
+        for name, kind in _TRAINING.items()
+    ]
+    vars(command)["__signature__"] = Signature([*own, *added])
+    command.__annotations__.update(_TRAINING)
+    return command
 
 
 def given(**options: Any) -> dict[str, Any]:

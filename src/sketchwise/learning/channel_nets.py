@@ -13,9 +13,9 @@ FUSED = 1024  # units in the fully connected layer
 class ChannelNet(nn.Module):
     """A branch for each channel, alike in shape and each with its own weights, fused in a fully connected layer."""
 
-    def __init__(self, classes: int, channels: int, side: int) -> None:
+    def __init__(self, classes: int, channels: int) -> None:
         super().__init__()
-        self.branches = nn.ModuleList(_Branch(side) for _ in range(channels))
+        self.branches = nn.ModuleList(_Branch() for _ in range(channels))
         self.fusion = nn.Sequential(nn.Linear(channels * WIDTHS[-1], FUSED), nn.ReLU(), nn.Dropout(0.5))
         self.head = nn.Linear(FUSED, classes)
 
@@ -25,10 +25,10 @@ class ChannelNet(nn.Module):
 
 
 class _Branch(nn.Module):
-    def __init__(self, side: int) -> None:
+    def __init__(self) -> None:
         super().__init__()
         first, second, third, fourth, fifth = WIDTHS
-        self.stem = _stem(first, side)
+        self.stem = _convolution(1, first, kernel=11, stride=4)
         self.layers = nn.Sequential(
             _pool(), _convolution(first, second, 5), _pool(), _convolution(second, third), _convolution(third, fourth),
             _pool(), _convolution(fourth, fifth),
@@ -41,15 +41,15 @@ class _Branch(nn.Module):
 class AlexNet(nn.Module):
     """The layers of Krizhevsky et al., 2012, in one tower, with batch in place of local response normalisation."""
 
-    def __init__(self, classes: int, channels: int, side: int) -> None:
+    def __init__(self, classes: int, side: int) -> None:
         super().__init__()
-        self.stem = _stem(96, side)
+        self.stem = _convolution(1, 96, kernel=11, stride=4)
         self.layers = nn.Sequential(
             _pool(0), _convolution(96, 256, 5), _pool(0), _convolution(256, 384), _convolution(384, 384),
             _convolution(384, 256), _pool(0), nn.Flatten(),
         )  # fmt: skip
         with torch.no_grad():
-            width = self.layers.eval()(self.stem.eval()(torch.zeros(1, channels, side, side))).shape[1]
+            width = self.layers.eval()(self.stem.eval()(torch.zeros(1, 1, side, side))).shape[1]
         self.head = nn.Sequential(
             nn.Dropout(0.5), nn.Linear(width, 4096), nn.ReLU(), nn.Dropout(0.5), nn.Linear(4096, 4096), nn.ReLU(),
             nn.Linear(4096, classes),
@@ -57,12 +57,6 @@ class AlexNet(nn.Module):
 
     def forward(self, pixels: Tensor) -> Tensor:
         return self.head(self.layers(self.stem(pixels / 255)))
-
-
-def _stem(width: int, side: int) -> nn.Sequential:
-    """11x11 with a stride of 4 at full size; on a smaller picture, it shrinks to cover about the same ground."""
-    stride = min(max(round(side / 56), 1), 4)
-    return _convolution(1, width, 2 * stride + 3, stride)
 
 
 def _convolution(before: int, width: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:

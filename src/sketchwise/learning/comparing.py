@@ -20,7 +20,7 @@ from sketchwise.core.sketches import Sketches
 from sketchwise.learning.comparison import Comparison, Run, check_room
 from sketchwise.learning.energy import metered
 from sketchwise.learning.options import Options, checked_options, classes_of
-from sketchwise.learning.scoring import Tally, class_finder
+from sketchwise.learning.scoring import Tally
 from sketchwise.learning.splitting import folds_of, ranks_within
 from sketchwise.learning.training import check_labels, fitter_of, trace_pictures
 from sketchwise.recognition.classify import predict
@@ -141,9 +141,9 @@ def _run(fold: int, examples: Sketches, held: Sketches, options: Options, resume
     """Train on every example, as the published protocol does: none is kept back for calibration."""
     check_labels(examples)
     fitter, (labels, _) = fitter_of(options.method), classes_of(examples)
-    classes = np.array(list(map(class_finder(labels), held.labels)), np.int64)
     tally = Tally(labels)
-    tally.passed_over.update(label for label, own in zip(held.labels, classes, strict=True) if own < 0)
+    classes = tally.classes_of(held)
+    not_counted = int((classes < 0).sum())
     if (classes < 0).all():
         tally.score()  # says why there is nothing to score
     held, classes = held[classes >= 0], classes[classes >= 0]
@@ -159,6 +159,6 @@ def _run(fold: int, examples: Sketches, held: Sketches, options: Options, resume
     answers = [(label, guess, count) for (label, guess), count in score.answers.items()]
     energy = None if cost.cpu_wh is None else cost.cpu_wh + on_gpu * (cost.gpu_wh or 0)
     return Run(
-        options.method, fold, len(examples), score.count, tally.passed_over.total(), score.top1, score.top5,
+        options.method, fold, len(examples), score.count, not_counted, score.top1, score.top5,
         cost.seconds, cost.cpu_seconds, energy, cost.energy_is_estimate, resumed, facts, answers,
     )  # fmt: skip

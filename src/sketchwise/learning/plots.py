@@ -28,8 +28,8 @@ def comparison_png(rows: Sequence[Mapping[str, Any]]) -> bytes:
         spread = [100 * (row["top1_spread"] or 0) for row in rows] if at == 0 else None
         bars = axes.barh([row["method"] for row in rows], panels[title], xerr=spread, color=f"C{at}")
         axes.bar_label(bars, fmt=lambda value: f"{value:.3g}" if value < 1000 else f"{value:,.0f}", padding=3)
-        axes.set(title=title, xmargin=0.18, ylim=(len(rows) - 0.4, -0.6))
-        axes.spines[["top", "right"]].set_visible(False)
+        axes.set(title=title, xmargin=0.22, xticks=[], ylim=(len(rows) - 0.4, -0.6))
+        axes.spines[["top", "right", "bottom"]].set_visible(False)
     return _png(figure)
 
 

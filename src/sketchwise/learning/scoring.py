@@ -1,9 +1,8 @@
 """How well a classifier names labelled sketches."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from sketchwise.core.arrays import Flags, Floats, Indexes
 from sketchwise.core.errors import InputError
 from sketchwise.core.sketches import Sketches
 from sketchwise.learning.calibration import calibration_error
-from sketchwise.recognition.classify import SURE_FROM, _plain, predict
+from sketchwise.recognition.classify import label_finder, predict
 from sketchwise.recognition.model import Model
 from sketchwise.recognition.prediction import Prediction
 
@@ -73,21 +72,26 @@ class Tally:
     """Gathers predictions batch by batch, keeping a few bytes of each."""
 
     def __init__(self, labels: Sequence[str]) -> None:
-        self._labels = labels
+        self._labels, self._find = labels, label_finder(labels)
         self._answers: Counter[tuple[int, int]] = Counter()
         self._columns: list[tuple[Floats, Flags, Flags, Flags]] = []
-        self.passed_over: Counter[str | None] = Counter()
+        self._passed_over: Counter[str | None] = Counter()
+
+    def classes_of(self, sketches: Sketches) -> Indexes:
+        """Return each sketch's class, or -1 for one that cannot be scored, which is noted as passed over."""
+        classes = [-1 if label is None else self._find(label) for label in sketches.labels]
+        self._passed_over.update(label for label, own in zip(sketches.labels, classes, strict=True) if own < 0)
+        return np.array(classes, np.int64)
 
     def add(self, prediction: Prediction, classes: Indexes) -> None:
-        probabilities, unfamiliar = prediction
+        probabilities, unsure = prediction.probabilities, prediction.unsure
         ranking = np.argsort(-probabilities, axis=1, kind="stable")[:, :5]
         confidences = probabilities.max(1).astype(np.float32)
-        unsure = (confidences < SURE_FROM) | (False if unfamiliar is None else unfamiliar)
         self._answers.update(zip(classes.tolist(), ranking[:, 0].tolist(), strict=True))
         self._columns.append((confidences, ranking[:, 0] == classes, (ranking == classes[:, None]).any(1), unsure))
 
     def score(self) -> ClassScore:
-        unknown = {label: count for label, count in self.passed_over.most_common() if label is not None}
+        unknown = {label: count for label, count in self._passed_over.most_common() if label is not None}
         if not self._columns:
             if unknown:
                 raise InputError(f"the model has none of these sketches' labels, such as {next(iter(unknown))!r}")
@@ -100,26 +104,15 @@ class Tally:
             float(unsure.mean()),
             None if unsure.all() else float(right[~unsure].mean()),
             unknown,
-            self.passed_over[None],
+            self._passed_over[None],
         )
-
-
-def class_finder(labels: Sequence[str]) -> Callable[[str | None], int]:
-    """Return a function from a label to its place, or -1. As in `recognize`, case and underscores seldom matter.
-
-    >>> list(map(class_finder(["cat", "hot dog"]), ["Hot_dog", "cow", None]))
-    [1, -1, -1]
-    """
-    places = {_plain(label): at for at, label in enumerate(labels)} | {label: at for at, label in enumerate(labels)}
-    return cache(lambda label: -1 if label is None else places.get(label, places.get(_plain(label), -1)))
 
 
 def score_classes(model: Model, batches: Iterable[Sketches]) -> ClassScore:
     """Compare the model's guesses with the labels of sound sketches."""
-    class_of, tally = class_finder(model.labels), Tally(model.labels)
+    tally = Tally(model.labels)
     for batch in (part for whole in batches for part in whole.batches(BATCH)):
-        classes = np.array([class_of(label) for label in batch.labels], np.int64)
-        tally.passed_over.update(label for label in batch.labels if class_of(label) < 0)
+        classes = tally.classes_of(batch)
         if (known := classes >= 0).any():
             tally.add(predict(model, batch[known]), classes[known])
     return tally.score()

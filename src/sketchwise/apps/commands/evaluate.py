@@ -15,6 +15,7 @@ def _protocol(metavar: str, help: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=help, rich_help_panel="Comparing methods", show_default=False)
 
 
+@shared.with_training_options
 def command(
     data: shared.Data,
     model: ModelFolder = None,
@@ -33,17 +34,7 @@ def command(
     out: Annotated[Path | None, _protocol("DIR", "Write the table, JSON and plots here.", "--out", "-o")] = None,
     seed: Seed = 0,
     as_json: AsJson = False,
-    rotate: shared.Rotate = False,
-    mirror: shared.Mirror = False,
-    epochs: shared.Epochs = None,
-    minutes: shared.Minutes = None,
-    size: shared.Size = None,
-    device: shared.Device = None,
-    from_scratch: shared.FromScratch = False,
-    backbone: shared.Backbone = None,
-    fine_tune: shared.FineTune = False,
-    combine: shared.Combine = False,
-    latent: shared.Latent = None,
+    **training: Any,
 ) -> None:
     """Score a model, or train and compare methods, on sketches labelled with classes, pieces or parts."""
     import sketchwise as sw
@@ -51,9 +42,7 @@ def command(
     reader = shared.Reader()
     protocol = shared.given(
         folds=folds, fold=fold or None, test=test and reader.batches([test]), per_class=per_class, group_by=group_by,
-        out=out, seed=seed or None, rotate=rotate, mirror=mirror, epochs=epochs, minutes=minutes, size=size,
-        device=device, from_scratch=from_scratch, backbone=backbone, fine_tune=fine_tune, combine=combine,
-        latent=latent,
+        out=out, seed=seed or None, **training,
     )  # fmt: skip
     score = sw.evaluate(reader.batches(data), model, method=method or (), params=params, **protocol)
     if as_json:

@@ -3,7 +3,7 @@
 import shutil
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -14,6 +14,7 @@ from sketchwise.apps.terminal import print_json, printable, say
 from sketchwise.recognition.methods import METHODS
 
 
+@shared.with_training_options
 def command(
     data: shared.Data,
     out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="The model folder to make.")],
@@ -27,28 +28,14 @@ def command(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the model that is in DIR.")] = False,
     seed: Seed = 0,
     as_json: AsJson = False,
-    rotate: shared.Rotate = False,
-    mirror: shared.Mirror = False,
-    epochs: shared.Epochs = None,
-    minutes: shared.Minutes = None,
-    size: shared.Size = None,
-    device: shared.Device = None,
-    from_scratch: shared.FromScratch = False,
-    backbone: shared.Backbone = None,
-    fine_tune: shared.FineTune = False,
-    combine: shared.Combine = False,
-    latent: shared.Latent = None,
+    **training: Any,
 ) -> None:
     """Learn a model from labelled sketches. If it is interrupted, the same command goes on from where it was."""
     import sketchwise as sw
     from sketchwise.learning.options import checked_options
     from sketchwise.recognition.model import check_free
 
-    options = shared.given(
-        seed=seed or None, hold_out=hold_out, rotate=rotate, mirror=mirror, epochs=epochs, minutes=minutes, size=size,
-        device=device, from_scratch=from_scratch, backbone=backbone, fine_tune=fine_tune, combine=combine,
-        latent=latent,
-    )  # fmt: skip
+    options = shared.given(seed=seed or None, hold_out=hold_out, **training)
     checked_options(method, options)
     check_free(out, overwrite)
     checkpoints = out.resolve().with_name(f".{out.resolve().name}.sketchwise-checkpoints")

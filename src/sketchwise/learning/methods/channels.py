@@ -25,7 +25,7 @@ from sketchwise.recognition.methods.network import NETWORK
 from sketchwise.recognition.model import Model
 
 SIZE, CROP = 256, 225  # pixels a side; with another size the crop keeps this proportion
-SMALLEST_FOR_ALEXNET = 64
+SMALLEST_FOR_ALEXNET = 72
 EPOCHS, BATCH = 30, 256
 
 
@@ -62,7 +62,7 @@ def _trained(sketches: Sketches, options: Options) -> tuple[nn.Module, dict[str,
     examples = with_symmetries(sketches, options)
     labels, classes = classes_of(examples)
     alexnet = options.method == "alexnet"
-    build = partial(AlexNet if alexnet else ChannelNet, len(labels), 1 + contour, side)
+    build = partial(AlexNet, len(labels), side) if alexnet else partial(ChannelNet, len(labels), 1 + contour)
     batch = int(np.clip(len(examples) // 32, 16, BATCH))
     schedule = Schedule(EPOCHS, batch, adam_rate=3e-4 if alexnet else 2e-3)
     with tempfile.TemporaryFile() as scratch:  # each picture is drawn once; there may be more than memory holds

@@ -35,7 +35,7 @@ from sketchwise.recognition.prediction import Prediction, softmax
 VARIATION = Augmentation(turn=8, stretch=0.18, shear=0.12, warp=0.025, shift=0.015)
 MOST_COPIES, COPIES_IN_ALL = 24, 12_000  # of an example; fewer when there are many. Symmetries multiply both
 WITHOUT_ORDER = 0.5  # the share of copies shown with no motion, so that the model reads pictures too
-SHRINKAGE = 0.5  # added to the covariance in every direction, as a share of its mean
+SHRINKAGE = 2.0  # added to the covariance in every direction, as a multiple of its mean
 RIVAL_GAP = 12.0  # the logits between a class's mean and its nearest rival, typically, before calibration
 FOLDS = 5
 SCORED = 6000  # sketches at most, or two a class
