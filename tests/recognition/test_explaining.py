@@ -48,10 +48,10 @@ def test_no_names_are_invented_outside_the_known_classes(sketch):
     assert not any(branch.evidence for branch in result.tree)
 
 
-def test_a_sure_guess_of_another_class_rules_part_names_out():
+def test_a_class_is_judged_against_the_best_guess_and_unfamiliar_ink_has_none():
     probabilities = np.array([[0.15, 0.85], [0.4, 0.6], [0.9, 0.1], [0.9, 0.1]])
     beliefs = explaining._beliefs(Prediction(probabilities, np.arange(4) == 3), np.array([0, -1]))
-    assert beliefs.tolist() == [[0, 0], [0.4 / 0.6, 0], [1, 0], [0, 0]]
+    assert beliefs.tolist() == [[0.15 / 0.85, 0], [0.4 / 0.6, 0], [1, 0], [0, 0]]
 
 
 def test_a_taught_model_with_other_labels_is_still_explained_by_parts():

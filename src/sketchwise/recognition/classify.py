@@ -18,7 +18,6 @@ from sketchwise.recognition.model import Model, ModelLike, load_model
 from sketchwise.recognition.prediction import Classifier, Prediction
 
 CHUNK = 32  # sketches a call: enough to spread the overhead, few enough to stay in the processor's cache
-SURE_FROM = 0.5  # below this confidence the best guess is more likely wrong than right
 PLAUSIBLE_FROM = 0.05  # with `labels`, the least probability that the sketch is any of them
 
 
@@ -130,14 +129,14 @@ def _recognitions(model: Model, top: int, allowed: Indexes | None, sketches: Ske
 
     def of_chunk(chunk: Sketches) -> list[Recognition]:
         probabilities, unfamiliar = classifier(chunk)
-        unsure = np.zeros(len(chunk), bool) if unfamiliar is None else unfamiliar.copy()
         if allowed is not None:
             probabilities = probabilities[:, allowed] + np.finfo(np.float32).tiny
-            unsure |= (share := probabilities.sum(1)) < PLAUSIBLE_FROM
+            share = probabilities.sum(1)
             probabilities /= share[:, None]
+            unfamiliar = (share < PLAUSIBLE_FROM) | (False if unfamiliar is None else unfamiliar)
         best = np.argsort(-probabilities, axis=1, kind="stable")[:, :top]
         confidences = np.take_along_axis(probabilities, best, axis=1).astype(np.float64).round(6)
-        unsure |= confidences[:, 0] < SURE_FROM
+        unsure = Prediction(probabilities, unfamiliar).unsure
         return [
             Recognition(info.id, tuple(map(Guess, [names[at] for at in places], shares)), doubt)
             for info, places, shares, doubt in zip(

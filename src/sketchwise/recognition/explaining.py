@@ -14,7 +14,7 @@ from sketchwise.core.results import Failure, answer
 from sketchwise.core.sketch import Sketch
 from sketchwise.core.sketches import Sketches
 from sketchwise.core.threads import in_threads
-from sketchwise.recognition.classify import SURE_FROM, Guess, label_finder, label_indexes, predict
+from sketchwise.recognition.classify import Guess, label_finder, label_indexes, predict
 from sketchwise.recognition.evidence import activations_of, by_removal
 from sketchwise.recognition.explanation import Branch, EvidenceKind, Explanation, Part
 from sketchwise.recognition.methods.parts import Naming, PartNamer, Reading, runs_of
@@ -31,7 +31,6 @@ class ExplainSettings:
     # A class's support is the part network's probability for it, times the classifier's as a share of its best
     # guess's. A sketch has part names if some class has this much.
     known_from: float = 0.03
-    other_from: float = 0.8  # but has none if the classifier gives this much to one class that has no part names
     alone_from: float = 0.1  # the part network's probability that is needed for a class that no classifier knows
 
 
@@ -131,9 +130,8 @@ class _Explainer:
 
     def _guesses(self, prediction: Prediction, ranked: Indexes) -> list[tuple[tuple[Guess, ...], bool]]:
         """Return what `recognize` would say of each sketch: its guesses, and whether it is unsure."""
-        names, (probabilities, unfamiliar) = self.classifier.labels, prediction
+        names, probabilities, unsure = self.classifier.labels, prediction.probabilities, prediction.unsure
         best = probabilities[np.arange(len(ranked))[:, None], ranked].astype(np.float64).round(6)
-        unsure = (best[:, 0] < SURE_FROM) | (False if unfamiliar is None else unfamiliar)
         return [
             (tuple(map(Guess, [names[label] for label in labels], chances)), doubt)
             for labels, chances, doubt in zip(ranked.tolist(), best.tolist(), unsure.tolist(), strict=True)
@@ -184,9 +182,9 @@ def _places(classifier: Model, parts: Model) -> Indexes:
 
 
 def _beliefs(prediction: Prediction, places: Indexes) -> Floats:
-    """Return each part class's probability as a share of the best guess's; 0 where a sketch is plainly of none."""
+    """Return each part class's probability as a share of the best guess's; 0 for ink unlike any class."""
     probabilities, unfamiliar = prediction
     beliefs, best = probabilities[:, places] * (places >= 0), probabilities.max(1)
-    other = (best >= SETTINGS.other_from) & (best > beliefs.max(1))
-    beliefs[other if unfamiliar is None else other | unfamiliar] = 0
+    if unfamiliar is not None:
+        beliefs[unfamiliar] = 0
     return beliefs / best[:, None]

@@ -7,13 +7,13 @@ import numpy as np
 import onnx
 
 from sketchwise.imaging.render import RenderSettings
-from sketchwise.recognition.classify import SURE_FROM
 from sketchwise.recognition.familiarity import CELLS, CENTRES, Centres
 from sketchwise.recognition.methods.few_shot import HEAD
 from sketchwise.recognition.methods.network import NETWORK
 from sketchwise.recognition.model import Model
 from sketchwise.recognition.portable.graph import FLAG, FLOAT, TEXT, Graph, Value
 from sketchwise.recognition.portable.rendering import rendered
+from sketchwise.recognition.prediction import SURE_FROM
 
 FORMAT_VERSION = 1  # of the inputs, outputs and metadata
 ABOUT = (
