@@ -70,3 +70,11 @@ def test_the_command(run, tmp_path):
 @pytest.mark.parametrize("wrong", [("--label", "kat"), ("--temperature", -1), ("--temperature", "nan"), ("--sheet",)])
 def test_a_wrong_call_writes_nothing(run, tmp_path, wrong):
     assert run("generate", "-o", tmp_path / "new.ndjson", *wrong).status == 2 and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("more", [(), ("--sheet",)])
+def test_a_begun_drawing_in_a_folder_is_not_replaced(run, tmp_path, more):
+    sw.write(WALLS, begun := tmp_path / "begun.png")
+    before = begun.read_bytes()
+    assert run("generate", "--start", tmp_path, "--label", "house", "-o", begun, *more).status == 2
+    assert begun.read_bytes() == before

@@ -40,6 +40,7 @@ def command(
 ) -> None:
     """Draw new sketches, or finish a begun one."""
     import sketchwise as sw
+    from sketchwise.collection.sheets import with_their_files, write_sheet
     from sketchwise.formats.writing import Written
     from sketchwise.recognition import generating
 
@@ -48,6 +49,8 @@ def command(
         raise UsageError("choose one of --start, --reconstruct and --interpolate")
     if as_json and str(out) == "-":
         raise UsageError("--json and the sketches cannot both go to standard output")
+    if sheet and format not in (None, "png"):
+        raise UsageError(f"a sheet is a PNG, so it cannot have --format {format}")
     given = sw.read(*inputs) if inputs else sw.Sketches()
     batches: Iterable[sw.Sketches]
     if reconstruct or interpolate:
@@ -67,12 +70,10 @@ def command(
             label, count, model=model, start=begun, temperature=temperature, seed=seed
         )
     if sheet:
-        from sketchwise.collection.sheets import write_sheet
-
         write_sheet(batches, count, out, columns=(n or STEPS) if interpolate else 10, inputs=inputs)
         written = Written(out, count, ())
     else:
-        written = sw.write(batches, out, format, inputs=inputs)
+        written = sw.write(batches, out, format, inputs=with_their_files(inputs))
     if as_json:
         print_json([written.to_json()])
     elif str(out) != "-":

@@ -21,7 +21,7 @@ def command(
     top: Annotated[int, typer.Option(min=1, help="How many matches to give.")] = 10,
     model: ModelFolder = None,
     sheet: Annotated[
-        Path | None, typer.Option(metavar="OUT.png", help="Also draw the matches, a row for each query.")
+        Path | None, typer.Option(metavar="OUT.png", help="Also draw each query, with its matches beside it.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -34,15 +34,17 @@ def command(
         raise UsageError("standard input can be read only once: give the collection as a file")
     recogniser = sw.load_model(model, "classify")
     index = index_of_files(data, recogniser)
-    batches: Iterable[list[Matches | Failure]]
-    batches = (sw.search(batch, index, top=top, model=recogniser) for batch in sw.stream(*queries))
+    asked = list(sw.stream(*queries)) if sheet else sw.stream(*queries)
+    batches: Iterable[list[Matches | Failure]] = (sw.search(batch, index, top=top, model=recogniser) for batch in asked)
     if sheet:
         from sketchwise.collection.sheets import write_sheet
 
         batches = list(batches)
         if found := [result for batch in batches for result in batch if not isinstance(result, Failure)]:
-            matched = matched_sketches(found, data)
-            write_sheet([matched], len(matched), sheet, len(found[0].matches), [*queries, *data])
+            matched = matched_sketches(found, data).batches(each := len(found[0].matches))
+            sound = (query for batch in asked for query in batch if not query.error)
+            rows = (sw.Sketches([query, *matches]) for query, matches in zip(sound, matched, strict=True))
+            write_sheet(rows, len(found) * (each + 1), sheet, each + 1, [*queries, *data])
     print_results(batches, as_json, _show)
     if index.errors:
         raise typer.Exit(1)
