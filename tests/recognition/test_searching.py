@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -39,7 +40,7 @@ def test_a_picture_finds_the_strokes_that_it_shows(run, tmp_path):
     query = save_as_pictures(sketches[4:5], tmp_path) / "house/house-1.png"
     (found,) = run("search", query, "--in", data, "--top", 2, "--json", "--sheet", tmp_path / "found.png").rows
     assert found["matches"][0]["id"] == "house-1" and found == sw.search(sw.read(query)[0], data, top=2).to_json()
-    assert Image.open(tmp_path / "found.png").size == (256, 128)
+    assert Image.open(tmp_path / "found.png").size == (384, 128)
     assert "house-1" in run("search", query, "--in", data).out
 
 
@@ -81,3 +82,32 @@ def test_nothing_to_search(tmp_path, name):
     (tmp_path / "empty").mkdir()
     with pytest.raises(sw.InputError, match=name):
         sw.search(doodles(1)[0], tmp_path / name)
+
+
+def test_a_sheet_never_replaces_a_picture_of_the_collection(run, tmp_path):
+    folder = save_as_pictures(doodles(1), tmp_path / "set")
+    before = (kept := folder / "house/house-0.png").read_bytes()
+    assert run("search", folder / "ring", "--in", folder, "--top", 1, "--sheet", kept).status == 2
+    assert kept.read_bytes() == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_change_is_seen_in_a_file_whose_name_is_not_utf8(tmp_path):
+    folder = save_as_pictures(doodles(1), tmp_path / "set")
+    odd = (folder / "house/house-0.png").rename(folder / "house" / os.fsdecode(b"caf\xe9.png"))
+    (query,) = sw.read(ring := folder / "ring/ring-0.png")
+    assert sw.search(query, folder).matches[1].similarity < 1
+    odd.write_bytes(ring.read_bytes())
+    assert sw.search(query, folder).matches[1].similarity == 1
+
+
+def test_a_file_that_failed_once_is_tried_again(tmp_path, monkeypatch):
+    folder, query, real = save_as_pictures(doodles(1), tmp_path / "set"), doodles(1)[0], indexing.read_source
+
+    def failing(source, **options):
+        return [sw.Sketch.failed(source.name, "disk error")] if source.label == "ring" else real(source, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(indexing, "read_source", failing)
+        assert len(sw.search(query, folder).matches) == 2
+    assert len(sw.search(query, folder).matches) == 3

@@ -22,7 +22,7 @@ from sketchwise.core.progress import tracked
 from sketchwise.core.results import as_batch
 from sketchwise.core.sketch import Sketch
 from sketchwise.core.sketches import Sketches
-from sketchwise.formats.finding import name_of, sources_in
+from sketchwise.formats.finding import file_behind, name_of, sources_in
 from sketchwise.formats.reading import AnyPath, read_source, stream
 from sketchwise.recognition.embedding import embed, unit_length
 from sketchwise.recognition.model import Model
@@ -45,6 +45,10 @@ class _Entry(msgspec.Struct, array_like=True):
 class _Part(NamedTuple):
     entry: _Entry
     vectors: NDArray[np.int8]
+
+    def holds_for(self, stamp: tuple[int, ...]) -> bool:
+        """A file that gave only errors is tried again: the fault may have been the disk's, or a missing library's."""
+        return self.entry.stamp == stamp and not 0 < len(self.entry.errors) == len(self.entry.ids)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,10 +100,10 @@ def _parts_of(path: Path, model: Model) -> list[_Part]:
     key = hashlib.sha256(repr((CACHE_VERSION, model.hash, str(path), str(path.resolve()))).encode()).hexdigest()[:32]
     old, parts = _load(key), {}
     for name, stamp, batches in tracked(list(_files_in(path)), "embedding"):
-        parts[name] = old[name] if name in old and old[name].entry.stamp == stamp else _embedded(batches, stamp, model)
+        parts[name] = old[name] if name in old and old[name].holds_for(stamp) else _embedded(batches, stamp, model)
     if not any(part.entry.ids for part in parts.values()):
         return [_embedded(stream(path), (), model)]  # which says why there is nothing
-    if parts.keys() != old.keys() or any(part is not old[name] for name, part in parts.items()):
+    if parts.keys() != old.keys() or any(part.entry != old[name].entry for name, part in parts.items()):
         try:
             _save(key, parts)
         except OSError as fault:
@@ -120,7 +124,7 @@ def _files_in(path: Path) -> Iterator[tuple[str, tuple[int, ...], Iterable[Sketc
         yield name_of(path), stamp(path), stream(path)
     else:
         for source in sources_in(path):
-            yield source.name, stamp(Path(source.name)), read_source(source, may_be_stray=True)
+            yield source.name, stamp(file_behind(source.name) or path), read_source(source, may_be_stray=True)
 
 
 def _embedded(batches: Iterable[Sketch | Sketches], stamp: tuple[int, ...], model: Model) -> _Part:
