@@ -70,6 +70,14 @@ def test_nothing_of_the_users_is_replaced(run, tmp_path, name):
     assert run("explore", data, "-o", out).status == 2 and (out / name).read_text() == "mine"
 
 
+@pytest.mark.parametrize("out", [".", "-"])
+def test_a_report_goes_neither_over_the_working_folder_nor_down_a_pipe(run, tmp_path, monkeypatch, out):
+    sw.write(doodles(1), data := tmp_path / "set.ndjson")
+    (here := tmp_path / "here").mkdir()
+    monkeypatch.chdir(here)
+    assert run("explore", data, "-o", out).status == 2 and Path.cwd() == here and not list(here.iterdir())
+
+
 def test_the_report_in_a_browser(browser_page, tmp_path):  # noqa: F811
     page, fetched = browser_page, []
     sketches = [sketch.replace(label=ODD_LABELS[sketch.label], id=f"<i>{sketch.id}") for sketch in doodles(8)]

@@ -29,6 +29,8 @@ SHOWN = {
 
 def check_free(folder: Path) -> None:
     """Raise unless the folder is new, empty, or holds an earlier report and nothing else."""
+    if str(folder) == "-":
+        raise UsageError("a report is a folder, and cannot go to standard output; --json prints its facts")
     if not folder.exists():
         return
     if not folder.is_dir():
@@ -37,6 +39,8 @@ def check_free(folder: Path) -> None:
     for name in (path.relative_to(folder).as_posix() for path in folder.rglob("*")):
         if name != ".DS_Store" and not (is_report and OWN_FILES.fullmatch(name)):
             raise UsageError(f"{folder} holds {name}, which is no part of a report: choose a new or empty folder")
+    if Path.cwd().is_relative_to(folder.resolve()):  # whoever stands in it would be left in a deleted folder
+        raise UsageError(f"a report replaces its folder, and you are working in {folder}: leave it, or name a new one")
 
 
 def write_report(found: Exploration, folder: str | PathLike[str], title: str | None) -> None:
