@@ -1,9 +1,10 @@
 """Models that turn a short code into a small picture: the autoencoders and the GAN."""
 
+from functools import cached_property
+
 import numpy as np
 
 from sketchwise.core.arrays import Floats, Indexes
-from sketchwise.core.errors import ModelError
 from sketchwise.core.sketch import Sketch
 from sketchwise.core.sketches import Sketches
 from sketchwise.imaging.pictures import sketch_of_raster
@@ -20,18 +21,21 @@ class Decoder:
 
     def __init__(self, model: Model) -> None:
         self._decoder = Network(model.files[DECODER])
-        self._encoder = Network(model.files[ENCODER]) if ENCODER in model.files else None
+        self._files = model.files
         self.look = RenderSettings(**model.settings["render"])
         codes = model.arrays(CODES)  # a Gaussian for each class, all of one shape; the last centre is for any class
         self._centres, self._spread = codes["centres"], codes["spread"]
+
+    @cached_property
+    def _encoder(self) -> Network:
+        """Only an autoencoder has one, and drawing does not need it."""
+        return Network(self._files[ENCODER])
 
     def draw(self, classes: Indexes, temperature: float, rng: np.random.Generator) -> list[Sketch]:
         noise = rng.normal(0, temperature, (len(classes), len(self._spread)))
         return pictures_of(self.decode(self._centres[classes] + noise @ self._spread))
 
     def encode(self, sketches: Sketches) -> Floats:
-        if self._encoder is None:
-            raise ModelError("a gan model has no encoder: only an autoencoder can reconstruct or interpolate")
         return self._encoder(pictures=thumbnails(sketches, self.look))[0]
 
     def decode(self, codes: Floats) -> Floats:
