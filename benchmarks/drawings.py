@@ -2,12 +2,11 @@
 
 import io
 import sys
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import svgelements
+from timing import seconds
 
 from sketchwise.formats import svg
 from sketchwise.formats.sources import Source
@@ -45,22 +44,12 @@ def peer_points(content: bytes) -> object:
     ]
 
 
-def seconds(read: Callable[[bytes], object], files: list[bytes]) -> float:
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        for content in files:
-            read(content)
-        times.append(time.process_time() - start)
-    return min(times)
-
-
 def main() -> None:
     files = [Path(name).read_bytes() for name in sys.argv[1:]] or made_sketches()
-    base = seconds(ours, files)
+    base, *others = seconds(*(lambda read=read: list(map(read, files)) for read in (ours, peer_points, peer_parsing)))
     print(f"sketchwise: {base / len(files) * 1000:.2f} ms a file")
-    for name, read in ("svgelements, to points", peer_points), ("svgelements, parsing alone", peer_parsing):
-        print(f"{name}: {seconds(read, files) / base:.1f} times as long")
+    for name, taken in zip(("svgelements, to points", "svgelements, parsing alone"), others, strict=True):
+        print(f"{name}: {taken / base:.1f} times as long")
 
 
 if __name__ == "__main__":

@@ -7,12 +7,12 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
+from timing import seconds
 
 import sketchwise as sw
 from sketchwise.collection.layout import MapSettings, cells_of
@@ -26,12 +26,6 @@ def command(*words: object) -> tuple[float, float]:
     if process.returncode:
         raise SystemExit(f"{words[0]} failed")
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
-def seconds(work: Callable[[], object]) -> float:
-    began = time.process_time()
-    work()
-    return time.process_time() - began
 
 
 def made_up(path: Path) -> Path:
@@ -61,13 +55,13 @@ def main() -> None:
 
         features = sw.embed(some)
         features -= features.mean(0)
-        ours = seconds(lambda: cells_of(features, np.random.default_rng(0)))
-        theirs = seconds(lambda: TSNE(random_state=0).fit_transform(features))
+        mapping = partial(cells_of, features, np.random.default_rng(0))
+        ours, theirs = seconds(mapping, lambda: TSNE(random_state=0).fit_transform(features), repeats=1)
         print(f"map of {len(some):,}: {ours:.2f} s, {theirs / ours:.0f} times as fast as scikit-learn's t-SNE")
-        print(f"sonify: {seconds(lambda: sw.sonify(some[:50])) / 50 * 1000:.1f} ms for 3 s of sound")
+        print(f"sonify: {seconds(lambda: sw.sonify(some[:50]))[0] / 50 * 1000:.1f} ms for 3 s of sound")
         sw.generate("cat", seed=0)
-        one = seconds(lambda: [sw.generate("cat", seed=seed) for seed in range(5)]) / 5
-        each = seconds(lambda: sw.generate("cat", 32, seed=0)) / 32
+        one = seconds(lambda: [sw.generate("cat", seed=seed) for seed in range(5)])[0] / 5
+        each = seconds(lambda: sw.generate("cat", 32, seed=0))[0] / 32
         print(f"generate: {1000 * one:.0f} ms for one cat, {1000 * each:.0f} ms each for 32")
 
 

@@ -8,12 +8,13 @@ import json
 import struct
 import sys
 import tempfile
-import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from timing import seconds
 
 import sketchwise as sw
 
@@ -64,13 +65,6 @@ def struct_loop(path: Path) -> Iterator[Row]:
             yield row
 
 
-def seconds(reader: Reader, path: Path) -> float:
-    began = time.process_time()
-    for _ in reader(path):
-        pass
-    return time.process_time() - began
-
-
 def whole(path: Path) -> Iterator[Any]:
     yield sw.read(path)
 
@@ -84,7 +78,7 @@ def with_infos(path: Path) -> Iterator[Any]:
 
 
 def compare(title: str, reader: Reader, peer_name: str, peer: Reader, path: Path, count: int) -> None:
-    ours, theirs = np.min([(seconds(reader, path), seconds(peer, path)) for _ in range(5)], axis=0)  # best of five
+    ours, theirs = seconds(lambda: deque(reader(path), 0), lambda: deque(peer(path), 0), repeats=5)
     print(f"{title}: {count / ours:,.0f} sketches a second, {theirs / ours:.1f} times {peer_name}")
 
 

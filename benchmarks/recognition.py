@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 from mobilenet import mobilenet_v2
+from timing import seconds
 
 import sketchwise as sw
 from sketchwise.core.threads import in_threads, thread_count
@@ -27,14 +28,9 @@ subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
-def seconds(work: Callable[[], object], repeats: int = 1) -> float:
-    """Return the shortest wall time."""
-    times = []
-    for _ in range(repeats):
-        began = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - began)
-    return min(times)
+def shortest(work: Callable[[], object], repeats: int = 1) -> float:
+    """By the wall clock, since threads and other processes do the work."""
+    return seconds(work, repeats=repeats, clock=time.perf_counter)[0]
 
 
 def run(*words: str | Path, **variables: str) -> bytes:
@@ -46,9 +42,9 @@ def mobilenet_rate() -> float:
     graph, pictures = mobilenet_v2(), np.random.default_rng(0).random((64, 1, 3, 224, 224), np.float32)
     alone, together = Network(graph), Network(graph, thread_count())
     return len(pictures) / min(
-        seconds(lambda: in_threads(lambda picture: alone(pixels=picture), list(pictures)), 5),
-        seconds(lambda: [together(pixels=picture) for picture in pictures], 5),
-        seconds(lambda: [together(pixels=batch) for batch in pictures.reshape(8, 8, 3, 224, 224)], 5),
+        shortest(lambda: in_threads(lambda picture: alone(pixels=picture), list(pictures)), 5),
+        shortest(lambda: [together(pixels=picture) for picture in pictures], 5),
+        shortest(lambda: [together(pixels=batch) for batch in pictures.reshape(8, 8, 3, 224, 224)], 5),
     )
 
 
@@ -59,10 +55,10 @@ def throughput(sketches: sw.Sketches, scratch: Path) -> None:
         (scratch / f"{count}.ndjson").write_bytes(b"".join(islice(cycle(rows), count)))
     bare = mobilenet_rate()
     print(f"bare MobileNetV2, {thread_count()} threads: {bare:,.0f} a second")
-    rate = 20_000 / seconds(lambda: [sw.recognize(batch) for batch in sw.stream(scratch / "20000.ndjson")], 2)
+    rate = 20_000 / shortest(lambda: [sw.recognize(batch) for batch in sw.stream(scratch / "20000.ndjson")], 2)
     print(f"file to labels in Python: {rate:,.0f} a second, {rate / bare:.1f} times MobileNetV2")
     singles = list(sketches[:500])
-    print(f"one sketch a call: {1000 * seconds(lambda: list(map(sw.recognize, singles)), 3) / len(singles):.2f} ms")
+    print(f"one sketch a call: {1000 * shortest(lambda: list(map(sw.recognize, singles)), 3) / len(singles):.2f} ms")
     for count in 20_000, 200_000:
         began = time.perf_counter()
         peak = int(run(sys.executable, "-c", PEAK_OF, *RECOGNIZE, scratch / f"{count}.ndjson", "--json"))
@@ -71,9 +67,9 @@ def throughput(sketches: sw.Sketches, scratch: Path) -> None:
 
 
 def start_up(scratch: Path) -> None:
-    first = seconds(lambda: run(*RECOGNIZE, PHOTO, NUMBA_CACHE_DIR=str(scratch)))
-    later = seconds(lambda: run(*RECOGNIZE, PHOTO, NUMBA_CACHE_DIR=str(scratch)), 7)
-    imports = seconds(lambda: run(sys.executable, "-c", "import numpy, onnxruntime, PIL.Image"), 7)
+    first = shortest(lambda: run(*RECOGNIZE, PHOTO, NUMBA_CACHE_DIR=str(scratch)))
+    later = shortest(lambda: run(*RECOGNIZE, PHOTO, NUMBA_CACHE_DIR=str(scratch)), 7)
+    imports = shortest(lambda: run(sys.executable, "-c", "import numpy, onnxruntime, PIL.Image"), 7)
     print(f"one photo: {first:.1f} s the first time, then {later:.2f} s, {later / imports:.1f} times the bare imports")
 
 

@@ -2,12 +2,11 @@
 
 import os
 import sys
-import time
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 from shortstraw import shortstraw
+from timing import seconds
 
 import sketchwise as sw
 from sketchwise.geometry.piece_scoring import labelled, score_pieces, score_segmenter
@@ -34,17 +33,6 @@ def zigzag(points: int, pieces: int = 50) -> sw.Sketch:
 def every_piece(batch: sw.Sketches, *setting: str) -> object:
     """Pieces become objects when they are read, so they are read, as ShortStraw's are made."""
     return [result.strokes for result in sw.segment(batch, *setting)]
-
-
-def seconds(*jobs: Callable[[], object]) -> list[float]:
-    """Return the least processor time of each job, taking turns so that all meet the same machine."""
-
-    def once(job: Callable[[], object]) -> float:
-        began = time.process_time()
-        job()
-        return time.process_time() - began
-
-    return np.min([[once(job) for job in jobs] for _ in range(5)], axis=0).tolist()
 
 
 def main() -> None:

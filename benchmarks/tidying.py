@@ -5,13 +5,12 @@ name their `shape` are only scored, and in over a thousand labelled doodles it c
 """
 
 import sys
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 from scipy.spatial.distance import cdist
+from timing import seconds
 
 import sketchwise as sw
 from sketchwise.core.arrays import Points
@@ -24,17 +23,6 @@ KINDS = {
     "process": {"rectangle", "rounded-rectangle"}, "data": {"parallelogram"}, "decision": {"diamond"},
     "terminator": {"ellipse", "circle", "rounded-rectangle"}, "connection": {"circle", "ellipse"}, "arrow": {"arrow"},
 }  # fmt: skip
-
-
-def seconds(*jobs: Callable[[], object]) -> list[float]:
-    """Return the least processor time of each job, taking turns so that all meet the same machine."""
-
-    def once(job: Callable[[], object]) -> float:
-        began = time.process_time()
-        job()
-        return time.process_time() - began
-
-    return np.min([[once(job) for job in jobs] for _ in range(3)], axis=0).tolist()
 
 
 def tiled(page: sw.Sketch, copies: int) -> sw.Sketch:
