@@ -11,7 +11,7 @@ from PIL import Image
 import sketchwise as sw
 from sketchwise.learning import comparing
 from sketchwise.learning.energy import Cost, metered
-from sketchwise.learning.options import classes_of
+from sketchwise.learning.options import Options, classes_of
 from sketchwise.learning.plots import confusion_png
 from sketchwise.learning.scoring import Tally
 from sketchwise.learning.splitting import folds_of, held_out
@@ -120,6 +120,28 @@ def test_a_test_set_and_a_few_of_each_class(unmetered):
     assert (run.trained_on, run.scored_on, run.not_counted, run.top1) == (8, 8, 1, 1)
 
 
+def test_a_copy_of_a_scored_sketch_is_never_trained_on(unmetered):
+    sketches = symbols(4)
+    twice = [*sketches, sketches[0].replace(id="17")]  # in folds 0 and 1
+    runs = sw.evaluate(twice, method="hog-svm", fold=[0, 2]).runs
+    assert [(run.trained_on, run.scored_on) for run in runs] == [(12, 4), (13, 4)]
+    (run,) = sw.evaluate(sketches, method="hog-svm", test=sketches[::4]).runs
+    assert (run.trained_on, run.scored_on) == (12, 4)
+
+
+def test_an_earlier_comparison_leaves_no_plot_behind(tmp_path, unmetered):
+    (tmp_path / "results.json").write_text('{"format": 1, "protocol": {}}')
+    for name in "confusion-alexnet.png", "confusion-mine.png":
+        (tmp_path / name).touch()
+    sw.evaluate(symbols(2), method="hog-svm", folds=2, fold=[0], out=tmp_path)
+    assert sorted(path.name for path in tmp_path.glob("confusion*")) == ["confusion-hog-svm.png", "confusion-mine.png"]
+
+
+def test_a_kept_run_is_not_used_once_the_parts_are_corrected():
+    before, after = (sw.Sketches([TRIANGLE.replace(fields={"parts": [name]})]) for name in ("roof", "sail"))
+    assert comparing._digest(before, before, Options()) != comparing._digest(after, before, Options())
+
+
 def test_any_text_can_label_a_confusion_matrix():
     assert confusion_png({("$\\bad{$", "猫" * 99): 2}, "method").startswith(b"\x89PNG")
 
@@ -146,6 +168,7 @@ def test_energy_is_metered_without_the_network_or_a_file(tmp_path, monkeypatch):
         (["--method", "hog-svm", "--fold", 4], 2, "from 0 to 3"),
         (["--method", "hog-svm", "--model", "."], 2, "not both"),
         (["--method", "hog-svm", "--test", "data.ndjson", "--folds", 2], 2, "one or the other"),
+        (["--method", "hog-svm", "--test", "data.ndjson"], 1, "every training sketch is also among those to score"),
         (["--method", "hog-svm", "--group-by", "author"], 1, "no field 'author' to group by; there are: writer"),
         (["--method", "hog-svm", "-o", "."], 2, "no earlier comparison"),
     ],

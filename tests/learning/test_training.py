@@ -104,10 +104,13 @@ def test_a_bad_row_is_named_the_rest_are_learnt_and_nothing_is_overwritten_unask
         ([None, None], [], 1, "none of the 2 sketches has a label"),
         (["a", "b", None], [], 1, "1 of 3 sketches have no label"),
         (["a", "a"], [], 1, "only one class, 'a'"),
+        (["cat", "cat ", "dog"], [], 1, "'cat' and 'cat ' look the same"),
+        (["caf\xe9", "cafe\u0301"], [], 1, "look the same"),
         (["a", "b"], ["--method", "magic"], 2, "no method 'magic'"),
         (["a", "b"], ["--epochs", "0"], 2, "epochs must be"),
         (["a", "b"], ["--hold-out", "0.9"], 2, "from 0 to 0.5"),
         (["a", "b"], ["--method", "hog-svm", "--fine-tune"], 2, "fine-tune is an option of the method pretrained"),
+        (["a", "b"], ["--method", "few-shot", "--from-scratch"], 2, "from-scratch is an option of the method compact"),
         (["a", "b"], ["--method", "alexnet", "--size", "48"], 2, "at least"),
     ],
 )
@@ -117,6 +120,23 @@ def test_what_cannot_be_learnt_gets_a_message_and_no_folder(run, tmp_path, label
     assert outcome.status == status
     assert message in outcome.err
     assert list(tmp_path.iterdir()) == [data]
+
+
+def test_a_copy_of_a_learnt_sketch_is_not_held_out_and_is_said_where_it_is_scored(run, tmp_path):
+    data = saved(tmp_path / "data.ndjson", symbols(2))
+    (model,) = run("train", data, data, "-o", tmp_path / "svm", "--method", "hog-svm", "--json").rows
+    assert (model["training"]["examples"], model["accuracy"]) == (16, {})
+    assert "8 sketches are exact copies" in run("train", data, data, "-o", tmp_path / "twice").err
+    given = run("train", data, "--valid", data, "-o", tmp_path / "valid", "--method", "hog-svm")
+    assert "8 sketches are exact copies" in given.err
+
+
+@pytest.mark.parametrize("command", ["train", "evaluate"])
+def test_a_folder_that_cannot_be_made_is_refused_before_training(run, tmp_path, command):
+    data = saved(tmp_path / "data.ndjson", symbols(2))
+    outcome = run(command, data, "--method", "hog-svm", "-o", data / "a" / "b")
+    assert outcome.status == 2
+    assert "data.ndjson: it is a file" in outcome.err
 
 
 def test_a_file_beside_the_class_folders_is_no_class(run, tmp_path):

@@ -1,11 +1,14 @@
 """What `train` and `evaluate` share: the options of training, and reading data that may have bad rows."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 import typer
+
+from sketchwise.core.errors import UsageError
 
 if TYPE_CHECKING:
     from sketchwise.core.sketches import Sketches
@@ -49,6 +52,13 @@ def with_training_options(command: Callable[..., None]) -> Callable[..., None]:
 def given(**options: Any) -> dict[str, Any]:
     """Keep the options that the user set."""
     return {name: value for name, value in options.items() if value is not None and value is not False}
+
+
+def check_writable(folder: Path) -> None:
+    """Raise now, and not after hours of training, if nothing can be made in the folder."""
+    nearest = next(path for path in (folder, *folder.parents) if path.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
+        raise UsageError(f"nothing can be saved in {nearest}: it is {'read-only' if nearest.is_dir() else 'a file'}")
 
 
 class Reader:

@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from sketchwise.core.arrays import Floats
+from sketchwise.core.arrays import Flags, Floats, Indexes
 from sketchwise.core.errors import InputError, UsageError, needs_extra
 from sketchwise.core.files import cache_folder, staged
 from sketchwise.core.sketches import Sketches
@@ -21,7 +21,7 @@ from sketchwise.learning.comparison import Comparison, Run, check_room
 from sketchwise.learning.energy import metered
 from sketchwise.learning.options import Options, checked_options, classes_of
 from sketchwise.learning.scoring import Tally
-from sketchwise.learning.splitting import folds_of, ranks_within
+from sketchwise.learning.splitting import folds_of, originals, ranks_within
 from sketchwise.learning.training import check_labels, fitter_of, trace_pictures
 from sketchwise.recognition.classify import predict
 from sketchwise.recognition.methods import METHODS
@@ -59,17 +59,18 @@ def compare(
     folds, seed = folds or 4, chosen[0].seed
     if test is None:
         fold_of, rule = folds_of(sketches, folds, group_by, seed)
-        splits = {at: (fold_of != at, fold_of == at) for at in sorted(set(fold)) or range(folds)}
+        inks, wanted = originals(sketches), sorted(set(fold)) or range(folds)
+        splits = {at: _without_copies(fold_of != at, inks, inks[fold_of == at]) for at in wanted}
     else:
-        rule, splits = "a separate test set", {0: (np.ones(len(sketches), bool), np.zeros(len(sketches), bool))}
+        trace_pictures(test)
+        inks, test_inks = np.split(originals(Sketches.join([sketches, test])), [len(sketches)])
+        rule, splits = "a separate test set", {0: _without_copies(np.ones(len(sketches), bool), inks, test_inks)}
 
     runs, kept = [], []
     for own in chosen:
-        for at, (learnt, scored) in splits.items():
-            examples, held = (
-                _some_of_each(sketches[learnt], per_class, seed),
-                sketches[scored] if test is None else test,
-            )
+        for at, learnt in splits.items():
+            examples = _some_of_each(sketches[learnt], per_class, seed)
+            held = sketches[fold_of == at] if test is None else test
             store = Path(out, "runs") if out is not None else cache_folder("runs")
             kept.append(store / f"{own.method}-{at}-{_digest(examples, held, own)}.json")
             runs.append(_kept_or_new_run(kept[-1], at, examples, held, own))
@@ -103,6 +104,16 @@ def _check_call(
         raise UsageError(f"per-class must be at least 1, not {per_class}")
 
 
+def _without_copies(learnt: Flags, inks: Indexes, scored_inks: Indexes) -> Flags:
+    """No method may learn from a sketch that it is scored on, as it would if a file were there twice."""
+    copies = learnt & np.isin(inks, scored_inks)
+    if copies.sum() == learnt.sum():
+        raise InputError("every training sketch is also among those to score, so there is nothing to learn from")
+    if copies.any():
+        log.warning("%d sketches are left out of training, as exact copies of ones that are scored", copies.sum())
+    return learnt & ~copies
+
+
 def _some_of_each(sketches: Sketches, per_class: int | None, seed: int) -> Sketches:
     if per_class is None:
         return sketches
@@ -118,6 +129,7 @@ def _digest(examples: Sketches, held: Sketches, options: Options) -> str:
         release = ""
     digest = hashlib.sha256(repr((release, load_model().hash, options, examples.labels, held.labels)).encode())
     for sketches in examples, held:
+        digest.update(repr([info.fields.get("parts") for info in sketches.infos]).encode())  # some methods learn them
         for column in sketches.ink.points, sketches.ink.stroke_starts, sketches.ink.sketch_starts, sketches.ordered:
             digest.update(np.ascontiguousarray(column).data)
     return digest.hexdigest()[:16]

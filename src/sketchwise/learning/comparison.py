@@ -13,6 +13,7 @@ import msgspec
 
 from sketchwise.core.errors import UsageError
 from sketchwise.core.files import staged
+from sketchwise.recognition.methods import METHODS
 
 FORMAT_VERSION = 1
 RESULTS = "results.json"
@@ -81,6 +82,8 @@ class Comparison:
         for row in self.methods:
             with staged(folder / f"confusion-{row['method']}.png") as made:
                 made.write_bytes(confusion_png(self.answers(row["method"]), row["method"]))
+        for method in METHODS.keys() - {run.method for run in self.runs}:  # an earlier comparison's would pass for ours
+            (folder / f"confusion-{method}.png").unlink(missing_ok=True)
 
     def __repr__(self) -> str:
         rows = ", ".join(f"{row['method']} {row['top1']:.1%}" for row in self.methods)

@@ -17,6 +17,7 @@ SMALLEST_SIZE, LARGEST_SIZE = 32, 512  # pixels a side
 _OWNERS = {  # options that would change a method's nature, and so are refused where they would do nothing
     "backbone": ("pretrained", "semantic-tree", "part-vote", "sra", "sparse-coding"),
     "fine_tune": ("pretrained", "encoder"),
+    "from_scratch": ("compact", "encoder"),
     "combine": ("pretrained",),
 }
 

@@ -8,6 +8,7 @@ from sketchwise.core.arrays import Flags, Indexes
 from sketchwise.core.errors import InputError
 from sketchwise.core.sketch import Info
 from sketchwise.core.sketches import Sketches
+from sketchwise.learning.feature_cache import ink_digest
 from sketchwise.learning.options import classes_of
 
 MOST_HELD_OUT = 10_000  # more would measure no better, unless there are thousands of classes
@@ -24,6 +25,12 @@ def ranks_within(classes: Indexes, order: Indexes | None = None) -> Indexes:
     ranks = np.empty(len(classes), np.int64)
     ranks[grouped] = np.arange(len(classes)) - classes[grouped].searchsorted(classes[grouped])
     return ranks
+
+
+def originals(sketches: Sketches) -> Indexes:
+    """Return, for each sketch, the place of the first one with exactly its ink: its own, unless it is a copy."""
+    firsts: dict[bytes, int] = {}
+    return np.array([firsts.setdefault(ink_digest(sketch), at) for at, sketch in enumerate(sketches)], np.int64)
 
 
 def held_out(sketches: Sketches, share: float, seed: int) -> Flags:

@@ -1,6 +1,7 @@
 """`train`: learn a model from sketches."""
 
 import logging
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import replace
 from importlib import import_module
@@ -19,7 +20,7 @@ from sketchwise.core.sketches import Sketches
 from sketchwise.core.threads import ahead, thread_count
 from sketchwise.learning.options import Options, checked_options, classes_of
 from sketchwise.learning.scoring import score_classes
-from sketchwise.learning.splitting import held_out
+from sketchwise.learning.splitting import held_out, originals
 from sketchwise.recognition.methods import METHODS
 from sketchwise.recognition.model import Model
 
@@ -50,9 +51,14 @@ def train(
     with needs_extra("train", f"the method {chosen.method}"):
         if held is None:
             kept_back = held_out(examples, chosen.hold_out * (not METHODS[chosen.method].scores_itself), chosen.seed)
+            if job == "classify" and kept_back.any():  # a copy of a sketch that is learnt would be no test
+                inks = originals(examples)
+                kept_back &= ~np.isin(inks, inks[~kept_back])
             examples, held = (examples[~kept_back] if kept_back.any() else examples), examples[kept_back]
         elif job == "classify":
             held = _of_known_classes(held, examples)
+        if job == "classify" and (valid is not None or METHODS[chosen.method].scores_itself):
+            _warn_of_copies(examples, held)
         model: Model = fitter.fit(examples, held, chosen)
     return replace(
         model,
@@ -111,7 +117,16 @@ def check_labels(sketches: Sketches) -> None:
         raise InputError(
             f"there is only one class, {labels.pop()!r}, and a classifier needs two or more: {WHAT_A_LABEL_IS}"
         )
+    _refuse_lookalikes(sorted(map(str, labels)))
     _refuse_loose_files(sketches)
+
+
+def _refuse_lookalikes(labels: list[str]) -> None:
+    """A stray space, or an accent stored as macOS stores it, would split a class into two that print the same."""
+    seen: dict[str, str] = {}
+    for label in labels:
+        if (other := seen.setdefault(unicodedata.normalize("NFC", label.strip()), label)) != label:
+            raise InputError(f"the labels {other!a} and {label!a} look the same but differ: spell them alike, or apart")
 
 
 def _refuse_loose_files(sketches: Sketches) -> None:
@@ -139,6 +154,13 @@ def _of_known_classes(held: Sketches, examples: Sketches) -> Sketches:
     if not known.all():
         log.warning("%d validation sketches are left out, as their labels are not among those learnt", (~known).sum())
     return held if known.all() else held[known]
+
+
+def _warn_of_copies(examples: Sketches, held: Sketches) -> None:
+    """With nothing `held`, each example is scored by what the others teach."""
+    inks, held_inks = np.split(originals(Sketches.join([examples, held])), [len(examples)])
+    if copies := (held_inks < len(examples)).sum() if len(held) else len(inks) - len(set(inks)):
+        log.warning("%d sketches are exact copies of ones that are learnt, so the score may be too high", copies)
 
 
 def _measured(model: Model, held: Sketches) -> dict[str, Any]:

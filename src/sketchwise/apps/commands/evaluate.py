@@ -39,6 +39,8 @@ def command(
     """Score a model, or train and compare methods, on sketches labelled with classes, pieces or parts."""
     import sketchwise as sw
 
+    if out is not None:
+        shared.check_writable(out.resolve())
     reader = shared.Reader()
     protocol = shared.given(
         folds=folds, fold=fold or None, test=test and reader.batches([test]), per_class=per_class, group_by=group_by,

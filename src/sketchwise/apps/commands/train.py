@@ -38,6 +38,7 @@ def command(
     options = shared.given(seed=seed or None, hold_out=hold_out, **training)
     checked_options(method, options)
     check_free(out, overwrite)
+    shared.check_writable(out.resolve().parent)
     checkpoints = out.resolve().with_name(f".{out.resolve().name}.sketchwise-checkpoints")
     reader = shared.Reader()
     sketches = sw.Sketches.join(reader.batches(data))
