@@ -17,6 +17,7 @@ from sketchwise.core.arrays import Points
 from sketchwise.core.shapes import Shape
 from sketchwise.geometry.tidy.plane import as_points, as_spots
 from sketchwise.geometry.tidy.strands import Strands
+from sketchwise.geometry.tidying import Tidied
 
 EXAMPLE = Path(__file__).parent.parent / "examples" / "whiteboard.ndjson"
 KINDS = {
@@ -38,11 +39,11 @@ def follows(shape: Shape, strokes: list[Points]) -> bool:
     return bool(max(gaps.min(0).mean(), gaps.min(1).mean()) <= 0.05 * np.hypot(*np.ptp(ink, axis=0)))
 
 
-def report_groups(pages: sw.Sketches) -> None:
+def report_groups(pages: sw.Sketches, tidy: Callable[[sw.Sketch], Tidied] = sw.tidy) -> None:
     """A symbol is found if a shape of its kind shares nine tenths of their joint ink, and follows it."""
     hits: dict[str, list[bool]] = {"handwriting untouched": [], "nodes found": [], "arrows found": []}
     for page in pages:
-        result, ink = sw.tidy(page), np.array([np.hypot(*np.diff(stroke, axis=0).T).sum() for stroke in page.strokes])
+        result, ink = tidy(page), np.array([np.hypot(*np.diff(stroke, axis=0).T).sum() for stroke in page.strokes])
         for group in page.fields["groups"]:
             wanted = set(group["strokes"])
             if group["kind"] == "text":

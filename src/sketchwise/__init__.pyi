@@ -16,6 +16,7 @@ from .formats.reading import read as read
 from .formats.reading import stream as stream
 from .formats.writing import convert as convert
 from .formats.writing import write as write
+from .geometry.live.page import LivePage as LivePage
 from .geometry.segmenting import segment as segment
 from .geometry.tidying import tidy as tidy
 from .geometry.tuning import tune as tune

@@ -84,6 +84,12 @@ class Tidied:
         return page_svg(self.page, size=480)
 
 
+def least_confidence(sensitivity: float) -> float:
+    if not 0 <= sensitivity <= 1:
+        raise UsageError(f"sensitivity must be from 0 to 1, not {sensitivity}")
+    return 0.99 - 0.98 * sensitivity
+
+
 @overload
 def tidy(
     sketches: Sketch, *, sensitivity: float = 0.5, grid: Length | None = None, width: Length | None = None,
@@ -109,8 +115,7 @@ def tidy(
     >>> found.shapes[0].kind, found.shapes[0].to_json()["svg"], found.untouched
     ('rectangle', 'M 0 0 L 80 0 L 80 50 L 0 50 L 0 0 Z', (1,))
     """
-    if not 0 <= sensitivity <= 1:
-        raise UsageError(f"sensitivity must be from 0 to 1, not {sensitivity}")
+    least = least_confidence(sensitivity)
     if units not in ("mm", "in"):
         raise UsageError(f"units must be mm or in, not {units!r}")
     if width is not None and ruling is not None:
@@ -125,7 +130,7 @@ def tidy(
                 from sketchwise.imaging.ruling import to_ruling
 
                 sketch = to_ruling(sketch, pitch_mm)
-            sketch, shapes, untouched, remnants = _tidy_page(sketch, 0.99 - 0.98 * sensitivity, spacing, width_mm)
+            sketch, shapes, untouched, remnants = _tidy_page(sketch, least, spacing, width_mm)
         except InputError as fault:
             return Failure(sketch.id, f"{sketch.id}: {fault}" if sketch.id else str(fault))
         return Tidied(sketch.id, shapes, untouched, remnants, sketch, units, shapes_only)

@@ -8,7 +8,7 @@ def test_no_request_gets_a_server_error(api, server):
     schemathesis = pytest.importorskip("schemathesis")
     description = schemathesis.openapi.from_dict(api.get(f"{server}/openapi.json").json())
     operations = [found.ok() for found in description.get_all_operations()]
-    assert len(operations) == 13
+    assert len(operations) == 14
     for operation in operations:
 
         @given(operation.as_strategy())

@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -104,6 +105,39 @@ def test_guesses_come_while_the_pen_is_down_and_each_view_shows_its_result(page)
         page.locator("#guesses button").nth(1).click()
 
 
+def test_a_box_grows_as_it_is_drawn_and_one_undo_brings_its_ink_back(page):
+    shapes, covered, found = page.locator("#overlay .shape"), page.locator("#ink .covered"), page.locator("#tidy-found")
+
+    def draw_and_wait(*strokes):
+        for stroke in strokes:
+            with page.expect_response("**/api/live*"):
+                draw(page, stroke)
+            expect(found).to_have_attribute("aria-busy", "false")
+
+    view(page, "Tidy")
+    draw_and_wait(ring(560, 160, 60))
+    circle = shapes.get_attribute("d")
+    draw_and_wait(*pairwise(BOX))
+    expect(found.locator("li")).to_have_text(["circle1", "rectangle1"])
+    expect(covered).to_have_count(5)
+
+    press(page, "Undo")
+    expect(covered).to_have_count(1)
+    expect(ink(page)).to_have_count(5)
+    press(page, "Redo")
+    expect(covered).to_have_count(5)
+    press(page, "Undo")
+    reload(page)
+    draw_and_wait([(310, 160), (495, 161)], [(475, 147), (495, 161), (475, 174)])
+    expect(found.locator("li")).to_have_text(["circle1", "arrow1"])  # the box stays as drawn
+    assert shapes.first.get_attribute("d") == circle
+
+    press(page, "Download")
+    saved = downloaded(page, page.locator("[data-route=tidy] [value=excalidraw]"))
+    kinds = sorted(element["type"] for element in json.loads(saved.read_text())["elements"])
+    assert kinds == ["arrow", "ellipse", *["freedraw"] * 4]
+
+
 def test_history_and_ink_outlive_a_reload_and_another_tab(page, server):
     draw(page, BOX, [(400, 100), (400, 200)], [(450, 100), (450, 200)])
     press(page, "Eraser")
@@ -147,7 +181,7 @@ def test_a_late_reply_does_not_come_back_over_newer_ink(page):
         return held.pop(0)
 
     view(page, "Tidy")
-    page.route("**/api/tidy*", lambda route: held.append(route))
+    page.route("**/api/live*", lambda route: held.append(route))
     draw(page, BOX)
     older = question()
     press(page, "Clear")

@@ -85,6 +85,18 @@ class Tidied(Open):
     untouched: list[int]
 
 
+class NamedShape(Shape):
+    """Here `from` and `to` are ids."""
+
+    id: int
+
+
+class Change(Open):
+    added: list[NamedShape]
+    updated: list[NamedShape] = Field(description="These have not moved, but have other strokes or ties.")
+    removed: list[int]
+
+
 class Part(Guess):
     strokes: list[int]
     spans: list[list[int]] = Field(description="Each is [stroke, first point, last point].")

@@ -68,6 +68,15 @@ def tidy(body: Body, index: int | None, format: str | None, **options: Any) -> R
     return _file([result.page], format, "tidied") if format else _json(result.to_json())
 
 
+def live(body: Body, index: int | None, format: str | None, **options: Any) -> Reply:
+    from sketchwise.apps.server.earlier import split
+    from sketchwise.geometry.live.page import Change
+
+    page, new = split(body.one(index), **options)
+    change = page.add(new) if new else Change({}, {}, ())
+    return _file([page.result().page], format, "tidied") if format else _json(change.to_json())
+
+
 def convert(body: Body, index: int | None, format: str, simplify: bool) -> Reply:
     from sketchwise.core.simplify import simplified
 

@@ -45,6 +45,13 @@ class Tidy(OfOne):
     format: Written | None = Field(None, description="Answer with the tidied page as a file.")
 
 
+class Live(OfOne):
+    new: int = Field(1, ge=0, le=LAST_INDEX, description="How many strokes, at the end of the drawing, are new.")
+    sensitivity: float = Field(0.5, ge=0, le=1, description="Low changes only what is certain.")
+    grid: float | None = Field(None, gt=0, description="Snap new shapes to a grid, in the input's coordinates.")
+    format: Written | None = Field(None, description="Answer with the whole page as a file.")
+
+
 class Explain(OfOne):
     model: Taught = None
     label: str | None = Field(None, description="Explain this label, not the best guess.", examples=["cat"])

@@ -34,6 +34,11 @@ def add_routes(app: FastAPI, service: Service) -> None:
         """Turn a page into clean shapes and arrows, and leave the handwriting as it is."""
         return await reply(request, service.strokes, jobs.tidy, options)
 
+    @app.post("/api/live", responses=answers(description.Change, *WRITTEN), openapi_extra=body())
+    async def live(request: Request, options: Annotated[queries.Live, Query()]) -> Response:
+        """Tidy a row's last strokes, and give what changes. The row may hold `shapes`, `as_drawn` and `next_id`."""
+        return await reply(request, service.strokes, jobs.live, options)
+
     @app.post("/api/explain", responses=answers(description.Explanation, "svg"), openapi_extra=body())
     async def explain(request: Request, options: Annotated[queries.Explain, Query()]) -> Response:
         """Name the parts, and say how they support the label."""

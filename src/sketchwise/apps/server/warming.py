@@ -40,6 +40,7 @@ def _diagram() -> sw.Sketch:
 
 def _tidy() -> None:
     sw.tidy(_diagram()).to_json()
+    sw.LivePage().add(_diagram())
 
 
 def _segment() -> None:

@@ -52,7 +52,7 @@ def align(figures: list[Figure]) -> None:
     loose[one[(boxes[one, :2] < boxes[other, :2]).all(1) & (boxes[one, 2:] > boxes[other, 2:]).all(1)]] = 0
     loose[[figure.kind == "path" for figure in closed]] = 0
     for axis in range(2):
-        room = SETTINGS.slim * (boxes[:, axis + 2] - boxes[:, axis])
+        room = SETTINGS.slim * (boxes[:, axis + 2] - boxes[:, axis]) * [not figure.fixed for figure in closed]
         slack = np.minimum(SETTINGS.edge * sizes, room)
         # Boxes one inside the other are meant to be apart, however slightly.
         slack_each, nested = np.repeat(slack, 2), np.repeat(_nested(boxes[one[both]], boxes[other[both]]), 4)
@@ -63,6 +63,8 @@ def align(figures: list[Figure]) -> None:
         centres = gathered(edges.mean(1), np.where(is_held, 0, np.minimum(loose, room)), one, other)[0]
         placed[:, axis::2] = edges + (centres - edges.mean(1))[:, None]
     for figure, old, new, stretches in zip(closed, boxes.tolist(), placed.tolist(), is_box, strict=True):
+        if figure.fixed:
+            continue
         if stretches:
             _refit(figure, old, new)
         else:

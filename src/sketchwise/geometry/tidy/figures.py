@@ -54,6 +54,7 @@ class Figure:
     closed: bool = False
     corners: list[complex] = field(default_factory=list)  # a closed chain does not repeat its first
     sweeps: list[float] = field(default_factory=list)  # of the leg that leaves each corner
+    fixed: bool = False  # it is on the page already, so others come to it
     oval: Oval | None = None  # a whole one, or the one that an elliptical arc runs along
     tip_head: Head | None = None
     tail_head: Head | None = None

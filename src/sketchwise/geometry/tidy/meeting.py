@@ -45,14 +45,14 @@ def join_up(figures: list[Figure], grid: bool) -> None:
 
 def _is_flexible(figure: Figure) -> bool:
     """Moving one corner of any other figure would spoil its form or its tangents."""
-    return not figure.closed and not figure.oval and (len(figure.sweeps) == 1 or not any(figure.sweeps))
+    return not (figure.closed or figure.oval or figure.fixed) and (len(figure.sweeps) == 1 or not any(figure.sweeps))
 
 
 def _make_parallel(figures: list[Figure], boxes: Floats) -> None:
     """Turn slanting lines to be parallel or perpendicular to the lines and sides near them."""
     legs = [(at, leg) for at, figure in enumerate(figures) for leg in figure.legs() if not leg.sweep]
     legs = [(at, leg) for at, leg in legs if abs(off_square(cmath.phase(leg.end - leg.start))) > 1e-9]
-    is_line = np.array([figures[at].kind == "line" for at, _ in legs], bool)
+    is_line = np.array([figures[at].kind == "line" and not figures[at].fixed for at, _ in legs], bool)
     if not is_line.any():
         return
     theirs, angles = boxes[[at for at, _ in legs]], np.array([cmath.phase(leg.end - leg.start) for _, leg in legs])
@@ -138,7 +138,7 @@ def _run_to_sides(figures: list[Figure], boxes: Floats) -> None:
         most = min((SETTINGS.tip if has_head else SETTINGS.along) * size, 0.4 * abs(leg.end - leg.start))
         within = [other for other, gap in others if gap <= most]
         step = min((step for other in within for step in _hits(other, spot, heading)), key=abs, default=math.inf)
-        if abs(step) <= most and (not leg.sweep or len(figure.sweeps) == 1):
+        if abs(step) <= most and not figure.fixed and (not leg.sweep or len(figure.sweeps) == 1):
             figure.corners[side] = spot + heading * step
 
 

@@ -1,4 +1,4 @@
-// The drawing and its history. A state is {strokes, mmPerUnit?}; states share their strokes.
+// The drawing and its history. A state is {strokes, mmPerUnit?, live?}; states share their strokes.
 
 import * as store from "./store.js";
 
@@ -64,6 +64,12 @@ export const drawing = {
   redo: () => step(future, past),
   add: (strokes) => drawing.set({ ...now, strokes: [...now.strokes, ...strokes] }),
   clear: () => now.strokes.length && drawing.set({ strokes: [] }),
+  keep,
+
+  /** Have the next undo lead to `state`. */
+  insertStep(state) {
+    past = [...past.slice(1 - UNDO_STEPS), state];
+  },
 
   /** With `sameStep`, one undo takes this back along with the change before it. */
   set(state, sameStep = false) {

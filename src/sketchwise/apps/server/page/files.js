@@ -4,6 +4,7 @@ import { ask, post, save } from "./api.js";
 import { board } from "./board.js";
 import { $, all, choosing, complain, say, working } from "./dom.js";
 import { drawing } from "./drawing.js";
+import { shown, suitsLive } from "./live.js";
 import { pen } from "./pen.js";
 import { rowOf, strokesOf } from "./strokes.js";
 import { tidyOptions } from "./views.js";
@@ -63,10 +64,18 @@ addEventListener("drop", (event) => {
   else open(files[0]);
 });
 
+/** What was tidied live is written as it is shown. */
+function written(route, state, format) {
+  const options = route === "tidy" ? tidyOptions() : {};
+  if (route !== "tidy" || !state.live || !suitsLive(state, options)) return post(route, rowOf(state), { ...options, format });
+  const [body, fresh] = shown(state, options.sensitivity);
+  return post("live", body, { new: fresh, sensitivity: options.sensitivity, format });
+}
+
 for (const button of all("#downloads button")) {
   const { route } = button.parentElement.dataset;
   button.onclick = () => working($("#download"), async () => {
     $("#downloads").hidePopover();
-    await save(await post(route, rowOf(drawing.state), { ...(route === "tidy" && tidyOptions()), format: button.value }));
+    await save(await written(route, drawing.state, button.value));
   });
 }

@@ -5,6 +5,7 @@ import { board } from "./board.js";
 import { $, all, complain, html, svg } from "./dom.js";
 import { drawing } from "./drawing.js";
 import { onPick, pickedLabel } from "./guesses.js";
+import { suitsLive, tidyNew } from "./live.js";
 import { explained, segmented, tidied } from "./overlays.js";
 import { session } from "./store.js";
 import { continues, rowOf } from "./strokes.js";
@@ -14,27 +15,29 @@ export const tidyOptions = () => Object.fromEntries(new FormData($("#tidy-option
 
 const VIEWS = {
   tidy: {
-    question: (row) => ask("tidy", row, tidyOptions()),
+    question: (state, drawn, options = tidyOptions()) =>
+      suitsLive(state, options) ? tidyNew(state, options.sensitivity, drawn) : ask("tidy", rowOf(state), options),
     look: tidied,
     hint: "Draw boxes, circles and arrows. Handwriting stays as it is.",
     latest: new Latest(),
   },
   pieces: {
-    question: (row) => ask("segment", row),
+    question: (state) => ask("segment", rowOf(state)),
     look: segmented,
     hint: "Each stroke is split into lines, arcs, circles and ellipses.",
     latest: new Latest(),
   },
   parts: {
-    question: (row) => askClassifier("explain", row, { label: pickedLabel() }),
+    question: (state) => askClassifier("explain", rowOf(state), { label: pickedLabel() }),
     look: explained,
     hint: "Draw something, to see its parts and why it got its name.",
     latest: new Latest(),
   },
 };
 
-/** With `grown`, strokes were only added, so an answer that is on its way still holds for the others. */
-function refresh(grown = false) {
+/** With `grown`, strokes were only added, so an answer that is on its way still holds for the others.
+    With `drawn`, the user has just drawn one. */
+function refresh(grown = false, drawn = false) {
   const name = document.body.dataset.view;
   const [view, found, { state }] = [VIEWS[name], $(`#${name}-found`), drawing];
   if (!grown) for (const { latest } of Object.values(VIEWS)) latest.forget();
@@ -42,7 +45,7 @@ function refresh(grown = false) {
   found.ariaBusy = String(state.strokes.length > 0);
   if (!state.strokes.length) return found.replaceChildren(html("p", { class: "quiet" }, view.hint));
   if (!found.firstChild) found.append(html("p", { class: "quiet" }, "Working…"));
-  view.latest.ask(() => view.question(rowOf(state)), (result, fault) => {
+  view.latest.ask(() => view.question(state, drawn), (result, fault) => {
     const { marks, covered, summary } = result
       ? view.look(result, state.strokes)
       : { marks: [], covered: [], summary: [html("p", { class: "fault", role: "alert" }, fault.message)] };
@@ -75,7 +78,10 @@ function open(name) {
 for (const tab of all("#views button")) tab.onclick = () => open(tab.dataset.view);
 $("#tidy-options").onchange = () => refresh();
 $("#tidy-options").onsubmit = (event) => event.preventDefault();
-drawing.onChange((before) => refresh(continues(drawing.strokes, before.strokes)));
+drawing.onChange((before) => {
+  const grown = continues(drawing.strokes, before.strokes);
+  refresh(grown, grown && !drawing.canRedo && drawing.strokes.length === before.strokes.length + 1);
+});
 onPick(refresh);
 onClassifierChange(refresh);
 open(session.get("view") ?? "draw");
