@@ -5,6 +5,7 @@ name their `shape` are only scored, and in over a thousand labelled doodles it c
 """
 
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 

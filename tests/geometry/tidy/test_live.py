@@ -64,11 +64,13 @@ def test_dashes_a_grid_and_a_pen():
 
 
 def test_the_ink_that_is_read_does_not_grow_with_the_page(monkeypatch):
-    sketch = sw.Sketch([pen(arc(300 * complex(x, y), 60)) for x in range(20) for y in range(20)])
-    page, read, revise = sw.LivePage(sketch, sw.tidy(sketch).shapes), [], page_module.revise
-    monkeypatch.setattr(page_module, "revise", lambda scene, *rest: read.extend(scene.strokes) or revise(scene, *rest))
-    change = page.add([box(3090 + 3090j, 120, 110)])
-    assert list(change.added) == [400] and not change.removed and not change.updated and len(read) < 60
+    read, revise = [], page_module.revise
+    monkeypatch.setattr(page_module, "revise", lambda scene, *rest: read.append(scene.strokes) or revise(scene, *rest))
+    for side in 20, 40:
+        sketch = sw.Sketch([pen(arc(300 * complex(x, y), 60)) for x in range(side) for y in range(side)])
+        change = sw.LivePage(sketch, sw.tidy(sketch).shapes).add([box(3090 + 3090j, 120, 110)])
+        assert list(change.added) == [side**2] and not change.removed and not change.updated
+    assert len(read[1]) < 1.2 * len(read[0]) < 200
 
 
 def test_dots_stay_and_bad_input_leaves_the_page_as_it_was():
