@@ -18,7 +18,6 @@ from .formats.writing import convert as convert
 from .formats.writing import write as write
 from .geometry.live.page import LivePage as LivePage
 from .geometry.segmenting import segment as segment
-from .geometry.tidying import tidy as tidy
 from .geometry.tuning import tune as tune
 from .imaging.pictures import sketch_of_image as sketch_of_image
 from .imaging.render import RenderSettings as RenderSettings
@@ -34,3 +33,4 @@ from .recognition.model import Model as Model
 from .recognition.model import load_model as load_model
 from .recognition.portable.exporting import export as export
 from .recognition.searching import search as search
+from .recognition.tidying import tidy as tidy

@@ -8,7 +8,7 @@ from sketchwise.core.sketch import Sketch
 
 Kind = Literal[
     "line", "arc", "circle", "ellipse", "triangle", "rectangle", "rounded-rectangle", "diamond", "parallelogram",
-    "trapezoid", "pentagon", "hexagon", "star", "arrow", "path",
+    "trapezoid", "pentagon", "hexagon", "star", "arrow", "path", "symbol",
 ]  # fmt: skip
 
 
@@ -54,6 +54,23 @@ class Arrow(Shape):
     def to_json(self) -> dict[str, Any]:
         ends = {"tail": list(self.tail), "tip": list(self.tip), "from": self.source, "to": self.target}
         return super().to_json() | ends | {"head": self.head, "double": self.double}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Symbol(Shape):
+    """One of a taught model's classes. `pieces` is its `pattern`: mirrored in x if so, scaled, turned and moved."""
+
+    kind: Kind = "symbol"
+    label: str
+    box: tuple[float, float, float, float]  # left, top, right and bottom of the ink as drawn
+    pattern: tuple[Piece, ...]  # the class's typical example, tidied: centred on the origin, its longer side 1
+    center: Point
+    size: float
+    angle: float = 0.0
+    mirrored: bool = False
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {"label": self.label, "box": list(self.box)}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A page as DXF: true lines, arcs, circles and ellipses, with y up. With no real size, a unit is a millimetre."""
 
 import io
+import itertools
 import math
 import re
 from functools import lru_cache
@@ -10,11 +11,11 @@ import ezdxf.filemanagement
 import numpy as np
 from ezdxf import colors, units
 from ezdxf.document import Drawing
-from ezdxf.layouts.layout import Modelspace
-from ezdxf.lldxf.const import VALID_DXF_LINEWEIGHTS
+from ezdxf.layouts.base import BaseLayout
+from ezdxf.lldxf.const import BYBLOCK, LINEWEIGHT_BYBLOCK, VALID_DXF_LINEWEIGHTS
 
 from sketchwise.core.pieces import Arc, Dot, Line, Piece, Point
-from sketchwise.core.shapes import Page
+from sketchwise.core.shapes import Page, Symbol
 from sketchwise.formats.figures import DASH, GAP, Stroke, dashed_and_solid, figures_of, frame_of
 
 SHAPES_LAYER, INK_LAYER = "SHAPES", "INK"
@@ -33,11 +34,19 @@ def write_page(page: Page, file: IO[bytes]) -> None:
     document.layers.add(INK_LAYER)
     document.linetypes.add("DASHED", [DASH + GAP, DASH, -GAP], description="Dashed")
     space = document.modelspace()
+    blocks: dict[str, str] = {}  # by label
     for figure in figures_of(page):
         width = figure.width or frame.pen
         pen = _color(figure.color) | ({"lineweight": _lineweight(width * mm_per_unit)} if figure.width else {})
         if isinstance(figure, Stroke):
             _add_stroke(space, figure, scale, pen | {"layer": INK_LAYER})
+            continue
+        if isinstance(figure, Symbol):
+            if figure.label not in blocks:
+                blocks[figure.label] = _add_block(document, figure)
+            size, (x, y) = figure.size * scale, figure.center
+            pose = {"xscale": -size if figure.mirrored else size, "yscale": size, "rotation": -figure.angle % 360}
+            space.add_blockref(blocks[figure.label], (x * scale, -y * scale), pen | pose | {"layer": SHAPES_LAYER})
             continue
         dashed, solid = dashed_and_solid(figure)
         for pieces, dashes in (dashed, {"linetype": "DASHED", "ltscale": width * scale}), (solid, {}):
@@ -59,7 +68,17 @@ def _repeatable(document: Drawing) -> bytes:
     return document.encode(_STAMPS.sub("", text.getvalue()))
 
 
-def _add_stroke(space: Modelspace, stroke: Stroke, scale: float, attributes: dict[str, Any]) -> None:
+def _add_block(document: Drawing, symbol: Symbol) -> str:
+    """Define a symbol's pattern, and return the block's name: its label, as far as DXF allows, which ignores case."""
+    stem = re.sub(r"[^\w-]", "_", symbol.label)[:200] or "symbol"
+    names = (f"{stem}_{number}" if number > 1 else stem for number in itertools.count(1))
+    block = document.blocks.new(name := next(name for name in names if name not in document.blocks))
+    for piece in symbol.pattern:  # on layer 0, with the pen of each reference
+        _add_piece(block, piece, 1, {"color": BYBLOCK, "lineweight": LINEWEIGHT_BYBLOCK})
+    return name
+
+
+def _add_stroke(space: BaseLayout, stroke: Stroke, scale: float, attributes: dict[str, Any]) -> None:
     points = stroke.points * (scale, -scale)
     if (points == points[0]).all():
         space.add_point(points[0].tolist(), attributes)
@@ -70,7 +89,7 @@ def _add_stroke(space: Modelspace, stroke: Stroke, scale: float, attributes: dic
     line.lwpoints.extend(np.pad(points[:-1] if closed else points, ((0, 0), (0, 3))))
 
 
-def _add_piece(space: Modelspace, piece: Piece, scale: float, attributes: dict[str, Any]) -> None:
+def _add_piece(space: BaseLayout, piece: Piece, scale: float, attributes: dict[str, Any]) -> None:
     def up(point: Point) -> Point:
         return point[0] * scale, -point[1] * scale
 

@@ -13,7 +13,7 @@ import numpy as np
 from sketchwise.core.arrays import Points
 from sketchwise.core.pieces import Arc, Ellipse, Line, Piece
 from sketchwise.core.preview import INK, Frame, paper_for
-from sketchwise.core.shapes import Arrow, Page, Shape
+from sketchwise.core.shapes import Arrow, Page, Shape, Symbol
 from sketchwise.formats.curves import distances_along, filled_in, rotation, sampled, spline
 from sketchwise.formats.excalidraw import CORNER_REACH, PRESSED_WIDTH
 from sketchwise.formats.figures import Box, Stroke, box_of, figures_of, frame_of, polylines
@@ -43,9 +43,11 @@ def write_page(page: Page, file: IO[bytes]) -> None:
             for end, index in ("startBinding", arrow.source), ("endBinding", arrow.target):
                 if index is not None:
                     _bind(groups[id(arrow)][0], end, page.shapes[index], groups[id(page.shapes[index])], scale)
-    for group in groups.values():
+    for figure, group in zip(figures, groups.values(), strict=True):
         for element in group:
-            element["groupIds"] = [f"{group[0]['id']}-group"] if len(group) > 1 else []
+            element["groupIds"] = [f"{group[0]['id']}-group"] if len(group) > 1 or isinstance(figure, Symbol) else []
+            if isinstance(figure, Symbol):
+                element["customData"] = {"sketchwise": {"symbol": figure.label}}
     kept = {"label": sketch.label, "mmPerUnit": sketch.mm_per_unit, "ordered": sketch.info.ordered, "scale": scale}
     scene = {
         "type": "excalidraw",
@@ -109,6 +111,8 @@ def _freedraw(stroke: Stroke, frame: Frame, scale: float, step: float) -> Elemen
 
 
 def _native(shape: Shape, frame: Frame, scale: float) -> list[Element]:
+    if isinstance(shape, Symbol):
+        return _lines(shape.pieces, shape.width or frame.pen, scale, smooth=False)
     if isinstance(shape, Arrow):
         head = "triangle_outline" if shape.head == "closed" else "arrow"
         shaft = _lines(shape.pieces[: shape.shaft_count], shape.width or frame.pen, scale)
@@ -147,12 +151,13 @@ def _linear(kind: str, points: Points) -> Element:
     return {"type": kind, "x": x, "y": y, "width": width, "height": height, "points": points - points[0]}
 
 
-def _lines(pieces: tuple[Piece, ...], pen: float, scale: float) -> list[Element]:
+def _lines(pieces: tuple[Piece, ...], pen: float, scale: float, smooth: bool = True) -> list[Element]:
     ends = dict.fromkeys(["startBinding", "endBinding", "startArrowhead", "endArrowhead"])
     elements = []
     for line in polylines(pieces):
         closed = len(line) > 3 and bool((line[0] == line[-1]).all())
-        knots = _knots(line, pen) if not closed and any(isinstance(piece, Arc) for piece in pieces) else None
+        curved = smooth and not closed and any(isinstance(piece, Arc) for piece in pieces)
+        knots = _knots(line, pen) if curved else None
         points = knots if knots is not None else line if len(line) > 1 else line + np.array([(0, 0), (pen / 100, 0)])
         style = {"roundness": None if knots is None else {"type": 2}, "polygon": closed}
         elements.append(_linear("line", points * scale) | ends | style)

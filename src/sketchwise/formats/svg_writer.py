@@ -5,7 +5,7 @@ from typing import IO
 from sketchwise.core import preview
 from sketchwise.core.pieces import Ellipse, Point, svg_path
 from sketchwise.core.preview import element
-from sketchwise.core.shapes import Page, Shape
+from sketchwise.core.shapes import Page, Shape, Symbol
 from sketchwise.formats.figures import DASH, GAP, Stroke, box_of, dashed_and_solid, figures_of, frame_of
 
 _SCREEN_SIDES = 256, 4096  # pixels: the least and the most at which a drawing with no real size opens
@@ -45,6 +45,8 @@ def _stroke(stroke: Stroke) -> str:
 
 def _shape(shape: Shape, default_width: float) -> str:
     solid = preview.pen_attributes(shape.color, shape.width) | {"class_": shape.kind}
+    if isinstance(shape, Symbol):
+        return element("g", element("path", d=svg_path(shape.pieces)), data_symbol=shape.label, **solid)
     width = shape.width or default_width
     dashes = f"{DASH * width:.6g} {GAP * width:.6g}" if shape.dashed else None
     pen = solid | {"stroke_dasharray": dashes}

@@ -19,6 +19,7 @@ from sketchwise.geometry.tidy.meeting import join_up
 from sketchwise.geometry.tidy.placing import shapes_of
 from sketchwise.geometry.tidy.plane import as_points, as_spots
 from sketchwise.geometry.tidy.sizing import Length, millimetres, outline_box, parsed
+from sketchwise.geometry.tidy.stamping import Stamp, SymbolFinder, connect, figures_between
 
 Units = Literal["mm", "in"]
 
@@ -94,22 +95,20 @@ def least_confidence(sensitivity: float) -> float:
 def tidy(
     sketches: Sketch, *, sensitivity: float = 0.5, grid: Length | None = None, width: Length | None = None,
     units: Units = "mm", ruling: Length | None = None, shapes_only: bool = False,
+    find_symbols: SymbolFinder | None = None,
 ) -> Tidied: ...  # fmt: skip
 @overload
 def tidy(
     sketches: Iterable[Sketch], *, sensitivity: float = 0.5, grid: Length | None = None, width: Length | None = None,
     units: Units = "mm", ruling: Length | None = None, shapes_only: bool = False,
+    find_symbols: SymbolFinder | None = None,
 ) -> list[Tidied | Failure]: ...  # fmt: skip
 def tidy(
     sketches: Sketch | Iterable[Sketch], *, sensitivity: float = 0.5, grid: Length | None = None,
     width: Length | None = None, units: Units = "mm", ruling: Length | None = None, shapes_only: bool = False,
+    find_symbols: SymbolFinder | None = None,
 ) -> Tidied | list[Tidied | Failure]:  # fmt: skip
-    """Find the shapes and arrows on one page, or on many, and make them as regular as the hand meant them.
-
-    `sensitivity` runs from 0, which changes only what is certain, to 1, which changes whatever might be a shape.
-    `grid` is a spacing in the sketch's own coordinates, or a real one such as "5mm". `width` is the real width of the
-    outline, and `ruling` the side of the squares on a photographed sheet; bare numbers are in `units`, as files are.
-    `shapes_only` leaves the untouched strokes out of what `save` writes.
+    """Do the work of `sketchwise.tidy`, which describes the options and makes `find_symbols` from a model.
 
     >>> found = tidy(Sketch([[(0, 1), (80, 0), (81, 50), (1, 49), (0, 3)], [(30, 20)]]), grid=10)
     >>> found.shapes[0].kind, found.shapes[0].to_json()["svg"], found.untouched
@@ -130,7 +129,7 @@ def tidy(
                 from sketchwise.imaging.ruling import to_ruling
 
                 sketch = to_ruling(sketch, pitch_mm)
-            sketch, shapes, untouched, remnants = _tidy_page(sketch, least, spacing, width_mm)
+            sketch, shapes, untouched, remnants = _tidy_page(sketch, least, spacing, width_mm, find_symbols)
         except InputError as fault:
             return Failure(sketch.id, f"{sketch.id}: {fault}" if sketch.id else str(fault))
         return Tidied(sketch.id, shapes, untouched, remnants, sketch, units, shapes_only)
@@ -142,30 +141,42 @@ def tidy(
 
 
 def _tidy_page(
-    sketch: Sketch, least_confidence: float, grid: tuple[float, float | None] | None, width_mm: float | None
-) -> tuple[Sketch, tuple[Shape, ...], tuple[int, ...], tuple[Span, ...]]:
+    sketch: Sketch, least_confidence: float, grid: tuple[float, float | None] | None, width_mm: float | None,
+    find_symbols: SymbolFinder | None = None,
+) -> tuple[Sketch, tuple[Shape, ...], tuple[int, ...], tuple[Span, ...]]:  # fmt: skip
     cut = cut_up(sketch)
-    figures = find_figures(cut.sheet, least_confidence)
+    stamps = [Stamp(cut.sheet, seen) for seen in find_symbols(cut.sheet, least_confidence)] if find_symbols else []
+    figures = (
+        figures_between(cut.sheet, stamps, least_confidence) if stamps else find_figures(cut.sheet, least_confidence)
+    )
     align(figures)
     join_up(figures, grid=False)
+    everything, step = figures + [stamp.figure for stamp in stamps], 0.0
 
     def sized() -> Sketch:
         if not width_mm:
             return sketch
-        across = outline_box(figures)[1] * cut.scale if figures else sketch.bounds[2] - sketch.bounds[0]
+        across = outline_box(everything)[1] * cut.scale if everything else sketch.bounds[2] - sketch.bounds[0]
         if not across > 1e-6 * cut.scale:
             raise InputError("the drawing has no width to set")
         return sketch.replace(mm_per_unit=width_mm / across)
 
-    if grid and figures:
+    if grid and everything:
         (spacing, unit), origin = grid, -cut.origin / cut.scale
         if unit:
             if not (mm_per_unit := sized().mm_per_unit):
                 raise InputError("a grid in real units needs a real size: give width or ruling, or a bare number")
             spacing *= unit / mm_per_unit
         if unit and width_mm:  # the scale is the outline's own, so the grid starts at its corner
-            origin = outline_box(figures)[0]
+            origin = outline_box(everything)[0]
+        step = spacing / cut.scale
         for figure in figures:
-            snap(figure, spacing / cut.scale, origin)
+            snap(figure, step, origin)
+        for stamp in stamps:
+            stamp.snap(step, origin)
         join_up(figures, grid=True)
-    return sized(), *shapes_of(figures, cut, sketch)
+    if stamps:
+        connect(figures, stamps, step)
+    shapes, untouched, remnants = shapes_of(everything, cut, sketch)
+    symbols = (stamp.symbol(shape, cut) for stamp, shape in zip(stamps, shapes[len(figures) :], strict=True))
+    return sized(), (*shapes[: len(figures)], *symbols), untouched, remnants

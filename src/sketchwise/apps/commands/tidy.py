@@ -39,12 +39,15 @@ def command(
     ] = None,
     units: Annotated[Literal["mm", "in"], typer.Option(help="Of the file, and of a length with no unit.")] = "mm",
     shapes_only: Annotated[bool, typer.Option("--shapes-only", help="Leave notes and other ink out of OUT.")] = False,
+    model: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A model folder made by train, whose symbols are found too.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Turn a page into clean shapes and arrows, and leave the handwriting as it is."""
     from sketchwise.formats.reading import stream
     from sketchwise.formats.writing import write_pages
-    from sketchwise.geometry.tidying import tidy
+    from sketchwise.recognition.tidying import tidy
 
     if as_json and str(out) == "-":
         raise UsageError("--json and the pages cannot both go to standard output")
@@ -56,7 +59,7 @@ def command(
         for batch in stream(*inputs):
             results = tidy(
                 batch, sensitivity=sensitivity, grid=grid, width=width, units=units, ruling=ruling,
-                shapes_only=shapes_only,
+                shapes_only=shapes_only, model=model,
             )  # fmt: skip
             if as_json:
                 print_json(result.to_json() for result in results)
