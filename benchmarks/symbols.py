@@ -166,7 +166,7 @@ def main() -> None:
         texts = [[np.linspace(0, 9, 90) + np.exp(1j * np.linspace(0, 36, 90))]]
     classes = classes_of(train)[1]
     model = sw.train(train[ranks_within(classes, np.arange(len(classes))) < 5])
-    pages = pages_of(test, nodes, texts, int(sys.argv[4]) if len(sys.argv) > 4 else min(40, len(test) // SYMBOLS))
+    pages = pages_of(test, nodes, texts, int(sys.argv[4]) if len(sys.argv) > 4 else min(100, len(test) // SYMBOLS))
     report("strokes", pages, model)
     report("pictures", [(as_picture(page), truths) for page, truths in pages], model)
 

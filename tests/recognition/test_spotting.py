@@ -165,7 +165,7 @@ def test_the_command(run, strokes, model, tmp_path):
     model.save(tmp_path / "model")
     row = {"drawing": [[stroke.real.tolist(), stroke.imag.tolist()] for stroke in strokes]}
     (tmp_path / "page.ndjson").write_text(json.dumps(row))
-    printed = run("tidy", tmp_path / "page.ndjson", "--model", tmp_path / "model", "--json").stdout
+    printed = run("tidy", tmp_path / "page.ndjson", "--model", tmp_path / "model", "--json").out
     assert [shape["label"] for shape in json.loads(printed)["shapes"] if shape["kind"] == "symbol"] == ROW
 
 
@@ -173,3 +173,12 @@ def test_a_model_without_examples_is_refused(strokes, model):
     bare = replace(model, files={name: data for name, data in model.files.items() if name != "typical.npz"})
     with pytest.raises(ModelError, match="keeps no examples"):
         sw.tidy(sketch(strokes), model=bare)
+
+
+def test_the_wires_of_a_circuit_do_not_become_one_rectangle(model):
+    rng, corners = np.random.default_rng(2), np.array([0, 700, 700 + 600j, 600j, 0])
+    lamps = [stroke for corner in corners[:4] for stroke in drawn("lamp", rng, corner)]
+    steps = 50 * np.diff(corners) / abs(np.diff(corners))
+    wires = np.linspace(corners[:-1] + steps, corners[1:] - steps, 9).T
+    result = sw.tidy(sketch([*lamps, *wires]), model=model)
+    assert sorted(shape.kind for shape in result.shapes) == ["line"] * 4 + ["symbol"] * 4

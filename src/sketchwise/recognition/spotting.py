@@ -32,17 +32,18 @@ class SpottingSettings:
     decoys: int = 700
     copies: int = 16  # of each typical example; fewer if that would be over `most_copies`
     most_copies: int = 1200
+    variation: float = 1.5  # of the copies, as a multiple of the decoys'
     ridge: float = 0.5
     likeness: float = 0.25  # the share of a score that is plain likeness to the class's centre
-    even: float = 0.58  # the score whose confidence is a half
+    even: float = 0.5  # the score whose confidence is a half
     softness: float = 0.05  # the rise in score that multiplies the odds by e
     crowding: float = 0.15  # taken off a group that stands among other marks, as a letter does in a word
     whole: float = 0.08  # in favour of a group over its part, for each factor of e in size
     usual_sizes: float = 0.5  # the logarithm of the factor by which a page's symbols may differ from its surest ones
-    odd_size: float = 0.3  # taken off for each factor of e beyond that
-    most_for_size: float = 0.25  # and no more, so that a clear symbol is found at any size
+    odd_size: float = 0.6  # taken off for each factor of e beyond that
+    most_for_size: float = 0.35  # and no more, so that a clear symbol is found at any size
     clear: float = 0.8  # a score that shows that the page has symbols
-    none_clear: float = 0.1  # taken off every group on a page that has no such score
+    none_clear: float = 0.15  # taken off every group on a page that has no such score
 
 
 SETTINGS = SpottingSettings()
@@ -103,7 +104,11 @@ class Spotter:
         rng, count = np.random.default_rng(0), len(centres)
         each = max(2, min(SETTINGS.copies, SETTINGS.most_copies // count))
         drawings = [[as_spots(stroke) for stroke in example.strokes] for example in self._typical]
-        varied = [sketch_of(unsteady(strokes, rng), bool(at % 2)) for strokes in drawings for at in range(each)]
+        varied = [
+            sketch_of(unsteady(strokes, rng, SETTINGS.variation), bool(at % 2))
+            for strokes in drawings
+            for at in range(each)
+        ]
         batches = list(Sketches([*varied, *decoys(SETTINGS.decoys, rng)]).batches(CHUNK))
         vectors = np.concatenate(in_threads(self._network.vectors, batches))
         copies, nothing = vectors[: len(varied)].reshape(count, each, -1), vectors[len(varied) :].mean(0)

@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sketchwise.core.arrays import Indexes
 from sketchwise.core.pieces import Arc, Dot, Line, Piece, Point
 from sketchwise.core.shapes import Shape, Symbol
-from sketchwise.geometry.tidy.aligning import on_grid
 from sketchwise.geometry.tidy.cutting import Cut
 from sketchwise.geometry.tidy.figures import Figure
 from sketchwise.geometry.tidy.finding import find_figures
 from sketchwise.geometry.tidy.plane import Spots, as_spots
 from sketchwise.geometry.tidy.sheet import Sheet
+from sketchwise.geometry.tidy.squaring import on_grid
 from sketchwise.geometry.tidy.strands import Strands
 
 
@@ -24,6 +25,7 @@ class StampingSettings:
     better_pose: float = 0.55  # a pattern is turned or mirrored if that leaves this share of the misfit, or less
     fair_fit: float = 0.035  # and never if its misfit is under this, as a share of its size
     touch: float = 0.12  # an end this near a symbol's ink is joined to it, as a share of the symbol's size
+    wire: float = 0.5  # the least size of a wire, likewise; an arrow's head is smaller
     reach: float = 0.45  # the farthest that such an end is moved, likewise
     hit: float = 0.015  # how near a wire's line must pass to a point of the pattern to meet it there, likewise
 
@@ -89,6 +91,13 @@ class Stamp:
     def snap(self, grid: float, origin: complex) -> None:
         self.center = on_grid(self.center, grid, origin)
 
+    def touching(self, spots: Spots, slack: float = 0) -> Indexes:
+        """Return which of the points are on the symbol's ink, or nearly."""
+        near = np.flatnonzero(abs(spots - sum(self.figure.corners) / 4) < self.size + slack)
+        count = len(self.ink.sizes)
+        gaps = self.ink.distances(np.repeat(spots[near], count), np.tile(np.arange(count), len(near)))
+        return near[gaps.reshape(-1, count).min(1) <= SETTINGS.touch * self.size + slack]
+
     def outline(self) -> Spots:
         return _spots_on(moved(self.sighting.pattern, self.size * self.turn, self.center, self.mirrored), 64)
 
@@ -115,7 +124,15 @@ def figures_between(sheet: Sheet, stamps: list[Stamp], least: float) -> list[Fig
     if not len(free):
         return []
     strands = Strands.of_runs([sheet.strands.run(strand) for strand in free.tolist()])
-    figures = find_figures(Sheet(strands, sheet.pens[free], sheet.ordered, sheet.pen_width), least)
+    rest = Sheet(strands, sheet.pens[free], sheet.ordered, sheet.pen_width)
+    # Wires that end on a symbol do not run on through the gap that it leaves, or a circuit would be one rectangle.
+    wired = np.zeros(len(strands.ends), bool)
+    for stamp in stamps:
+        ends = stamp.touching(strands.ends)
+        wired[ends[strands.sizes[ends // 2] > SETTINGS.wire * stamp.size]] = True
+    links = np.where(wired[:, None] & wired[rest.links], -1, rest.links)
+    rest.links[:] = np.take_along_axis(links, np.argsort(links < 0, axis=1, kind="stable"), 1)
+    figures = find_figures(rest, least)
     for figure in figures:
         figure.members = free[figure.members].tolist()
     return figures
@@ -129,12 +146,8 @@ def connect(figures: list[Figure], stamps: list[Stamp], slack: float) -> None:
     ends = [(figure, end) for figure in figures if not figure.closed and figure.corners for end in (0, -1)]
     spots = np.array([figure.corners[end] for figure, end in ends], complex)
     for stamp in stamps:
-        strands, middle = np.arange(len(stamp.ink.sizes)), sum(stamp.figure.corners) / 4
-        for at in np.flatnonzero(abs(spots - middle) < stamp.size + slack).tolist():
+        for at in stamp.touching(spots, slack).tolist():
             figure, end = ends[at]
-            gap = stamp.ink.distances(np.full(len(strands), spots[at]), strands).min()
-            if gap > SETTINGS.touch * stamp.size + slack:
-                continue
             if figure.tip_head:
                 setattr(figure, "target" if end else "source", stamp.figure)
             if not figure.oval and not figure.sweeps[end]:
