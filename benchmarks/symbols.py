@@ -6,13 +6,14 @@ join neighbours and end on their ink, and half of the symbols have a caption.
 
 import sys
 import tempfile
-import time
 from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw
+from timing import seconds
 
 import sketchwise as sw
 from sketchwise.core.arrays import Floats
@@ -22,6 +23,7 @@ from sketchwise.learning.splitting import ranks_within
 
 Drawing = list[np.ndarray]  # strokes, as complex numbers
 SIDE, PITCH, SYMBOLS = 4, 380, 10
+TIMED = 10  # pages
 LEAST_OVERLAP = 0.5  # of a found box and the true one: what they share, over what they cover
 
 
@@ -133,23 +135,18 @@ def overlap(one: Floats, other: Floats) -> float:
 
 def report(name: str, pages: list[tuple[sw.Sketch, list[Truth]]], model: sw.Model) -> None:
     tally: Counter[str] = Counter()
-    sw.tidy(pages[0][0], model=model)
-    without = with_model = 0.0
     for page, truths in pages:
-        _ = page.strokes  # tracing is not timed
-        began = time.process_time()
-        sw.tidy(page)
-        between = time.process_time()
         found = [shape for shape in sw.tidy(page, model=model).shapes if isinstance(shape, Symbol)]
-        without, with_model = without + between - began, with_model + time.process_time() - between
         tally.update(found=len(found), drawn=len(truths))
         for truth in truths:
             same = [s for s in found if s.label == truth.label and overlap(np.array(s.box), truth.box) >= LEAST_OVERLAP]
             tally.update(right=bool(same), exact=any(symbol.strokes == truth.strokes for symbol in same))
+    timed = [page for page, _ in pages[:TIMED]]  # by now they are traced, and the model is ready
+    without, with_model = seconds(partial(sw.tidy, timed), partial(sw.tidy, timed, model=model), repeats=1)
     exact = "" if pages[0][0].info.picture else f", {tally['exact'] / tally['drawn']:.1%} with exactly their strokes"
     print(
         f"{name}: precision {tally['right'] / max(tally['found'], 1):.1%}, recall {tally['right'] / tally['drawn']:.1%}"
-        f" of {tally['drawn']}{exact}; {1000 * with_model / len(pages):.0f} ms a page,"
+        f" of {tally['drawn']}{exact}; {1000 * with_model / len(timed):.0f} ms a page,"
         f" {with_model / without:.1f} times tidy with no model"
     )
 

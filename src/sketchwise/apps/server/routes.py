@@ -12,6 +12,7 @@ from sketchwise.apps.server.lanes import Lane
 from sketchwise.apps.server.service import Service
 from sketchwise.core.errors import UsageError
 from sketchwise.formats.table import WRITTEN
+from sketchwise.recognition.familiarity import TYPICAL
 
 
 def add_routes(app: FastAPI, service: Service) -> None:
@@ -32,7 +33,9 @@ def add_routes(app: FastAPI, service: Service) -> None:
     @app.post("/api/tidy", responses=answers(description.Tidied, *WRITTEN), openapi_extra=body())
     async def tidy(request: Request, options: Annotated[queries.Tidy, Query()]) -> Response:
         """Turn a page into clean shapes and arrows, and leave the handwriting as it is."""
-        return await reply(request, service.strokes, jobs.tidy, options)
+        served = service.folders.get("classify")  # only a model that keeps examples has symbols to draw
+        model = served if served and (served / TYPICAL).is_file() else None
+        return await reply(request, service.strokes, jobs.tidy, options, model=model)
 
     @app.post("/api/live", responses=answers(description.Change, *WRITTEN), openapi_extra=body())
     async def live(request: Request, options: Annotated[queries.Live, Query()]) -> Response:

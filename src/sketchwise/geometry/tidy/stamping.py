@@ -133,6 +133,12 @@ def figures_between(sheet: Sheet, stamps: list[Stamp], least: float) -> list[Fig
     links = np.where(wired[:, None] & wired[rest.links], -1, rest.links)
     rest.links[:] = np.take_along_axis(links, np.argsort(links < 0, axis=1, kind="stable"), 1)
     figures = find_figures(rest, least)
+    # Strokes drawn in a row are tried together with no links. Different pens keep those apart.
+    circuits = [f.members for f in figures if f.closed and wired.reshape(-1, 2)[f.members].sum() > 2]
+    if circuits:
+        wires = np.concatenate(circuits)
+        rest.pens[wires] = rest.pens.max() + 1 + np.arange(len(wires))
+        figures = find_figures(rest, least)
     for figure in figures:
         figure.members = free[figure.members].tolist()
     return figures
