@@ -1,10 +1,14 @@
 import json
+import os
 from dataclasses import dataclass
 
 import pytest
 from hypothesis import settings
 
 from sketchwise.apps.cli import main
+
+# The networks here are tiny, and PyTorch's threads only get in the way of the other test process.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
