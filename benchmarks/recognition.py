@@ -3,6 +3,7 @@
 python benchmarks/recognition.py [SKETCHES.ndjson.gz]
 """
 
+import compileall
 import os
 import subprocess
 import sys
@@ -67,6 +68,7 @@ def throughput(sketches: sw.Sketches, scratch: Path) -> None:
 
 
 def start_up(scratch: Path) -> None:
+    compileall.compile_dir(Path(sw.__file__).parent, quiet=1)  # as pip does, except for an editable install
     first = shortest(lambda: run(*RECOGNIZE, PHOTO, NUMBA_CACHE_DIR=str(scratch)))
     later = shortest(lambda: run(*RECOGNIZE, PHOTO, NUMBA_CACHE_DIR=str(scratch)), 7)
     imports = shortest(lambda: run(sys.executable, "-c", "import numpy, onnxruntime, PIL.Image"), 7)
