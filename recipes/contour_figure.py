@@ -1,6 +1,6 @@
 """Draw the figure of contours in docs/methods.md.
 
-python recipes/contour_figure.py data/quickdraw-valid.ndjson.gz docs/images/contours.png
+python recipes/contour_figure.py docs/images/contours.png
 """
 
 from pathlib import Path
@@ -15,10 +15,9 @@ from sketchwise.recognition.methods.crops import views
 LABELS = ("cat", "house", "sailboat", "sun", "bicycle", "mug", "spider", "zigzag")
 
 
-def main(data: Path, out: Path) -> None:
-    """The first sketch of each of a few classes, above its contour."""
-    sketches = sw.read(data)
-    chosen = sketches[[sketches.labels.index(label) for label in LABELS]]
+def main(out: Path) -> None:
+    """A generated sketch of each of a few classes, above its contour."""
+    chosen = sw.Sketches(sw.generate(label, seed=0)[0] for label in LABELS)
     pictures = views(chosen, sw.RenderSettings(256, pen=0.012, margin=0.07), contour=True)
     sheet = Image.fromarray(255 - np.vstack([np.hstack(pictures[:, channel]) for channel in range(2)]))
     sheet.reduce(2).save(out, optimize=True)

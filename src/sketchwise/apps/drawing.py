@@ -33,6 +33,6 @@ def draw_results(batches: Iterable[Sequence[Drawable | Failure]], out: Path, as_
             yield from (r if isinstance(r, Failure) else (r.sketch, r.to_svg().encode()) for r in results)
 
     written = write_each(drawings(), out, ".svg", inputs=inputs)
-    say(f"wrote {written.count:,} drawing{'s' * (written.count != 1)} to {written.path}")
+    say(f"Wrote {written.count:,} drawing{'s' * (written.count != 1)} to {written.path}")
     if written.errors:
         raise typer.Exit(1)

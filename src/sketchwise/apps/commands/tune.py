@@ -55,4 +55,4 @@ def command(
             print(f"{name:<20}{score.accuracy:>14.1%}{score.piece_accuracy:>14.1%}")
     if tuning.after.accuracy < tuning.shipped.accuracy:
         say("note: the shipped parameters do better on the held-out strokes")
-    say(f"wrote {out} and {plot}")
+    say(f"Wrote {out} and {plot}")
