@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sketchwise.apps.names import names_in
 from sketchwise.apps.options import AsJson, Inputs, ModelFolder
 from sketchwise.apps.terminal import print_results, printable
 from sketchwise.core.errors import UsageError
@@ -30,7 +31,7 @@ def command(
     if as_json and as_csv:
         raise UsageError("choose either --json or --csv")
     classifier = sw.load_model(model, "classify")
-    choice = None if labels is None else _names_in(labels)
+    choice = names_in(labels)
     sw.recognize([], classifier, labels=choice)  # a wrong label is reported before any input is read
     batches: Iterable[list[Recognition | Failure]]
     batches = (sw.recognize(batch, classifier, top=top, labels=choice) for batch in sw.stream(*inputs))
@@ -38,11 +39,6 @@ def command(
     if as_csv:
         batches, show = _written_as_csv(batches, min(top, len(choice or classifier.labels))), lambda result: None
     print_results(batches, as_json, show)
-
-
-def _names_in(lists: list[str]) -> list[str]:
-    lines = (line for text in lists for line in text.splitlines())
-    return [name for row in csv.reader(lines, skipinitialspace=True) for name in row if name]
 
 
 def _show(result: "Recognition") -> None:

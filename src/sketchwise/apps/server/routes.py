@@ -1,16 +1,15 @@
 """The routes. Each names its job, its options and the lane that a small body takes."""
 
-import csv
 from functools import partial
 from typing import Annotated, Any
 
 from fastapi import FastAPI, Query, Request, Response
 
+from sketchwise.apps.names import names_in
 from sketchwise.apps.server import description, jobs, queries
 from sketchwise.apps.server.description import answers, body
 from sketchwise.apps.server.lanes import Lane
 from sketchwise.apps.server.service import Service
-from sketchwise.core.errors import UsageError
 from sketchwise.formats.table import WRITTEN
 from sketchwise.recognition.familiarity import TYPICAL
 
@@ -22,7 +21,7 @@ def add_routes(app: FastAPI, service: Service) -> None:
     @app.post("/api/recognize", responses=answers(description.Recognition), openapi_extra=body())
     async def recognize(request: Request, options: Annotated[queries.Recognize, Query()]) -> Response:
         """Name the sketch."""
-        model, labels = service.classifier(options.model), _listed(options.labels)
+        model, labels = service.classifier(options.model), names_in(options.labels)
         return await reply(request, service.guesses, jobs.recognize, options, model=model, labels=labels)
 
     @app.post("/api/segment", responses=answers(description.Segmentation, "svg"), openapi_extra=body())
@@ -102,13 +101,3 @@ def add_routes(app: FastAPI, service: Service) -> None:
 def _response(reply: jobs.Reply) -> Response:
     headers = {"content-disposition": f'attachment; filename="{reply.file_name}"'} if reply.file_name else None
     return Response(reply.content, headers=headers, media_type=reply.media_type)
-
-
-def _listed(lists: list[str] | None) -> tuple[str, ...] | None:
-    if lists is None:
-        return None
-    try:
-        rows = csv.reader("\n".join(lists).splitlines(), skipinitialspace=True)
-        return tuple(name for row in rows for name in row if name)
-    except csv.Error:
-        raise UsageError("labels should be names with commas between them") from None
