@@ -44,3 +44,12 @@ def test_shapes_that_do_not_fit_the_page_are_refused(api, shapes, new, why):
 def test_a_shape_with_no_extent_is_passed_over(api):
     speck = {"kind": "rectangle", "strokes": [0], "pieces": [LINE | {"end": [0, 0]}]}
     assert [shape["id"] for shape in api.post("live", json=BOXES | {"shapes": [speck]}).json()["added"]] == [1]
+
+
+def test_a_symbol_that_tidy_found_stays(api):
+    symbol = {"kind": "symbol", "strokes": [0], "pieces": [LINE, {"type": "dot", "center": [20, 5]}]}
+    body = BOXES | {"shapes": [symbol]}
+    change = api.post("live", json=body).json()
+    assert (change["removed"], [shape["strokes"] for shape in change["added"]]) == ([], [[1]])
+    for format in "svg", "dxf", "excalidraw":
+        assert api.post("live", json=body, params={"format": format}).status_code == 200

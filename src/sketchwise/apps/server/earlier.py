@@ -15,7 +15,9 @@ Number = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Radius = Annotated[float, Field(gt=0, le=MAX_COORDINATE)]
 Place = Annotated[int, Field(ge=0, le=2**52)]
 Point = tuple[Number, Number]
-PIECES: dict[str, Any] = {kind.type: kind for kind in (pieces.Line, pieces.Arc, pieces.Ellipse, pieces.Circle)}
+PIECES: dict[str, Any] = {
+    kind.type: kind for kind in (pieces.Line, pieces.Arc, pieces.Ellipse, pieces.Circle, pieces.Dot)
+}
 
 
 class Line(BaseModel):
@@ -41,12 +43,17 @@ class Arc(BaseModel):
     sweep: float = Field(ge=-360, le=360)
 
 
+class Dot(BaseModel):
+    type: Literal["dot"]
+    center: Point
+
+
 class Shape(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
     id: Place | None = None  # or else its place in the list
     kind: shapes.Kind
     strokes: tuple[Place, ...] = Field(min_length=1)
-    pieces: list[Annotated[Line | Arc | Oval, Field(discriminator="type")]] = Field(min_length=1)
+    pieces: list[Annotated[Line | Arc | Oval | Dot, Field(discriminator="type")]] = Field(min_length=1)
     confidence: float = 1
     dashed: bool = False
     color: str | None = Field(None, pattern="^#([0-9a-fA-F]{2}){3,4}$")
@@ -59,6 +66,8 @@ class Shape(BaseModel):
 
     def built(self) -> shapes.Shape:
         own = tuple(PIECES[piece.type](**piece.model_dump(exclude={"type"})) for piece in self.pieces)
+        if self.kind != "symbol" and any(isinstance(piece, pieces.Dot) for piece in own):
+            raise InputError("only a symbol has dots among its pieces")
         common = self.model_dump(include={"kind", "strokes", "confidence", "dashed", "color", "width"})
         if self.kind != "arrow":
             return shapes.Shape(pieces=own, **common)

@@ -82,6 +82,9 @@ class LivePage:
         ink = replace(Ink.join([self._ink, new]), sketch_starts=np.array([0, first + new.stroke_count]))
         boxes = np.vstack([self._boxes, boxes_of(new)])
         focus, window = neighbourhood(ink, boxes, first, self._shapes, self._owners)
+        # Only a model can read a symbol's ink, so a symbol that `tidy` found stays as it is.
+        window = [at for at in window if at not in self._owners or self._shapes[self._owners[at]].kind != "symbol"]
+        focus &= set(window)
         before = {id: self._shapes[id] for id in sorted({self._owners[at] for at in window if at in self._owners})}
         part = Sketch.trusted(ink.regroup(np.array(window), np.array([0, len(window)])), Info())
         after = revise(Scene(part, window, focus, self._as_drawn, before, first), self._least, self._grid, self._ids)
