@@ -101,12 +101,16 @@ def test_an_arrow_is_tied_to_a_symbol(strokes, model, tmp_path):
     assert '"endBinding":{' in (tmp_path / "page.excalidraw").read_text()
 
 
-def test_a_picture(strokes, model, tmp_path):
+def picture_of(strokes, folder):
     canvas = Image.new("L", (1000, 420), 255)
     for stroke in strokes:
         ImageDraw.Draw(canvas).line(as_points(stroke).ravel().tolist(), 0, 3, "curve")
-    canvas.save(tmp_path / "page.png")
-    result = sw.tidy(sw.read(tmp_path / "page.png")[0], model=model)
+    canvas.save(folder / "page.png")
+    return sw.read(folder / "page.png")[0]
+
+
+def test_a_picture(strokes, model, tmp_path):
+    result = sw.tidy(picture_of(strokes, tmp_path), model=model)
     assert [symbol.label for symbol in symbols_of(result)] == ROW
     assert all(symbol.spans for symbol in symbols_of(result))
     assert_each_stroke_once(result)
@@ -182,3 +186,25 @@ def test_the_wires_of_a_circuit_do_not_become_one_rectangle(model):
     wires = np.linspace(corners[:-1] + steps, corners[1:] - steps, 9).T
     result = sw.tidy(sketch([*lamps, *wires]), model=model)
     assert sorted(shape.kind for shape in result.shapes) == ["line"] * 4 + ["symbol"] * 4
+
+
+@pytest.mark.parametrize("traced", [False, True], ids=["strokes", "picture"])
+def test_writing_inside_a_symbol_is_kept(strokes, model, traced, tmp_path):
+    place = np.concatenate(strokes[:3]).mean() - 8 + 20j
+    writing = [place + np.array([0, 12j, 6 + 12j]), place + np.array([11 + 3j, 14, 14 + 12j])]  # "L1"
+    page = picture_of([*strokes, *writing], tmp_path) if traced else sketch([*strokes, *writing])
+    result = sw.tidy(page, model=model)
+    assert [symbol.label for symbol in symbols_of(result)] == ROW
+    as_drawn = [result.page.sketch.strokes[at] @ (1, 1j) for at in result.page.untouched]
+    left = np.concatenate([*as_drawn, *(spots_on(shape.pieces) for shape in result.shapes if shape.kind != "symbol")])
+    assert abs(np.concatenate(writing)[:, None] - left).min(1).max() < 4
+    assert_each_stroke_once(result)
+
+
+def test_live_tidying_goes_on_from_a_page_with_symbols(result, strokes):
+    page = sw.LivePage(result.sketch, result.shapes)
+    tip = strokes[0][strokes[0].imag.argmax()] + 3j
+    page.add(sketch([np.linspace(tip + 200j, tip, 9), tip + np.array([-12 + 22j, 0, 12 + 22j])]))
+    assert symbols_of(page.result()) == symbols_of(result)
+    assert "arrow" in [shape.kind for shape in page.shapes.values()]
+    assert_each_stroke_once(page.result())

@@ -13,7 +13,7 @@ from sketchwise.core.sketch import Info
 from sketchwise.core.sketches import Sketches
 from sketchwise.core.threads import in_threads
 from sketchwise.geometry.segmenting import segment_strokes
-from sketchwise.geometry.tidy.grouping import Group, crowding, groups_on
+from sketchwise.geometry.tidy.grouping import Group, crowding, groups_on, marks_in
 from sketchwise.geometry.tidy.plane import as_points, as_spots
 from sketchwise.geometry.tidy.sheet import Sheet, diagonals
 from sketchwise.geometry.tidy.stamping import Sighting, as_pattern
@@ -35,7 +35,9 @@ class SpottingSettings:
     variation: float = 1.5  # of the copies, as a multiple of the decoys'
     ridge: float = 0.5
     likeness: float = 0.25  # the share of a score that is plain likeness to the class's centre
-    even: float = 0.5  # the score whose confidence is a half
+    likely: float = 0.5  # the score above which a group is more like a symbol than a decoy
+    even: float = 0.56  # the score whose confidence is a half: higher, since a false symbol replaces what was drawn
+    needed: float = 0.015  # the least that a mark adds to its group's score, if it is part of the symbol
     softness: float = 0.05  # the rise in score that multiplies the odds by e
     crowding: float = 0.15  # taken off a group that stands among other marks, as a letter does in a word
     whole: float = 0.08  # in favour of a group over its part, for each factor of e in size
@@ -64,18 +66,22 @@ class Spotter:
 
     def __call__(self, sheet: Sheet, least: float) -> list[Sighting]:
         groups = groups_on(sheet)
-        return self.chosen(sheet, groups, *self._scored(sheet, groups), least) if groups else []
+        if not groups:
+            return []
+        scores = self._scores(sheet, groups)
+        found = self.chosen(sheet, groups, scores.argmax(1), scores.max(1), least)
+        return [sighting._replace(members=self._own_ink(sheet, sighting)) for sighting in found]
 
     def chosen(
         self, sheet: Sheet, groups: list[Group], classes: Indexes, scores: Floats, least: float
     ) -> list[Sighting]:
         """Return the best groups that share no strand, in the page's order."""
         lowest = SETTINGS.even + SETTINGS.softness * np.log(least / (1 - least))
-        hopeful = np.flatnonzero(scores >= min(lowest, SETTINGS.even))
+        hopeful = np.flatnonzero(scores >= min(lowest, SETTINGS.likely))
         groups, classes = [groups[at] for at in hopeful], classes[hopeful]
         scores = scores[hopeful] - SETTINGS.crowding * crowding(sheet, groups)
         sizes = np.log(diagonals(sheet.boxes_of([list(group) for group in groups])))
-        if sure := _apart(groups, scores + SETTINGS.whole * sizes, scores >= SETTINGS.even):
+        if sure := _apart(groups, scores + SETTINGS.whole * sizes, scores >= SETTINGS.likely):
             surest = sorted(sure, key=lambda at: -scores[at])[: max(3, len(sure) // 2)]
             beyond = abs(sizes - np.median(sizes[surest])) - SETTINGS.usual_sizes
             scores = scores - np.clip(SETTINGS.odd_size * beyond, 0, SETTINGS.most_for_size)
@@ -86,18 +92,31 @@ class Spotter:
             for at in _apart(groups, scores + SETTINGS.whole * sizes, scores >= lowest)
         )
 
-    def _scored(self, sheet: Sheet, groups: list[Group]) -> tuple[Indexes, Floats]:
-        """Return each group's likeliest class, and its score for that."""
-        page = Ink(as_points(sheet.strands.spots), sheet.strands.starts.view(), np.array([0, len(sheet)]))
+    def _own_ink(self, sheet: Sheet, sighting: Sighting) -> Group:
+        """Return a group without the marks that do not make it more like its class, such as writing in its box.
 
-        def best_of(chunk: list[Group]) -> tuple[Indexes, Floats]:
-            ink = page.regroup(np.concatenate(chunk), starts_of([len(group) for group in chunk]))
+        Those go back to the page, or the class's example would replace them.
+        """
+        own, index = sighting.members, self._labels.index(sighting.label)
+        best = self._scores(sheet, [own])[0, index]
+        for mark in 2 * marks_in(sheet, own)[:-1]:  # twice, since a letter shows more once its neighbours have gone
+            if mark[0] in own:
+                rest = tuple(strand for strand in own if strand not in mark)
+                if (score := self._scores(sheet, [rest])[0, index]) > best - SETTINGS.needed:
+                    own, best = rest, max(best, score)
+        return own
+
+    def _scores(self, sheet: Sheet, groups: list[Group]) -> Floats:
+        """Return each group's score for each class."""
+
+        def scores_of(chunk: list[Group]) -> Floats:
+            runs = [sheet.strands.run(strand) for group in chunk for strand in group]
+            ink = Ink(as_points(np.concatenate(runs)), starts_of([*map(len, runs)]), starts_of([*map(len, chunk)]))
             vectors = self._network.vectors(Sketches.trusted(ink, [Info(ordered=sheet.ordered)] * len(chunk)))
-            scores = vectors @ self._weights + self._bias
-            return scores.argmax(1), scores.max(1)
+            return vectors @ self._weights + self._bias
 
-        found = in_threads(best_of, [groups[first : first + CHUNK] for first in range(0, len(groups), CHUNK)])
-        return np.concatenate([classes for classes, _ in found]), np.concatenate([scores for _, scores in found])
+        chunks = [groups[first : first + CHUNK] for first in range(0, len(groups), CHUNK)]
+        return np.concatenate(in_threads(scores_of, chunks))
 
     def _fitted(self, centres: Floats) -> tuple[Floats, Floats]:
         """Fit a score for each class, by ridge regression on varied copies of its example and on decoys."""

@@ -145,6 +145,20 @@ def test_a_users_model_is_served_and_its_place_is_not_told(tmp_path):
     assert post(service, "recognize", json=LINE).json()["error"].startswith("mine is not a model folder")
 
 
+def test_a_served_models_symbols_are_found_by_tidy(tmp_path):
+    sw.train(symbols(4)).save(folder := tmp_path / "mine")
+    service, lamp = Service([folder]), symbols(1, seed=5)[0]
+    try:
+        found = post(service, "tidy", json=row_of(lamp)).json()
+        drawn = post(service, "tidy", json=row_of(lamp), params={"format": "svg"}).text
+    finally:
+        service.strokes.close()
+    assert [(shape["kind"], shape["label"], shape["strokes"]) for shape in found["shapes"]] == [
+        ("symbol", "lamp", [0, 1, 2])
+    ]
+    assert 'data-symbol="lamp"' in drawn
+
+
 def test_a_wrong_call_is_reported(run, tmp_path):
     assert "not a model folder" in run("serve", "--model", tmp_path).err
     for origin in "*", "localhost:5173", "https://example.org/app":

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sketchwise.core.arrays import Floats
-from sketchwise.geometry.tidy.index import nearest
+from sketchwise.geometry.tidy.index import components, nearest
 from sketchwise.geometry.tidy.sheet import Sheet, diagonals
 
 
@@ -71,6 +71,17 @@ def crowding(sheet: Sheet, groups: list[Group]) -> Floats:
         is_mark = (own < SETTINGS.largest_mark) & (is_bent[near] | (beyond < SETTINGS.close * sizes[at]))
         shares[at] = strands.lengths[near[is_mark]].sum() / strands.lengths[list(groups[at])].sum()
     return np.minimum(shares, 1)
+
+
+def marks_in(sheet: Sheet, group: Group) -> list[Group]:
+    """Return a group's separate marks, shortest first: pen strokes, or traced strands joined where they meet."""
+    members = np.array(group)
+    ends = sheet.strands.ends.reshape(-1, 2)[members]
+    meet = abs(ends[:, None, :, None] - ends[None, :, None, :]).min((2, 3)) < sheet.pen_width
+    one, other = np.argwhere(meet).T.copy()
+    mark_of = components(len(members), one, other)
+    marks = [tuple(members[mark_of == mark].tolist()) for mark in np.unique(mark_of)]
+    return sorted(marks, key=lambda mark: sheet.strands.lengths[list(mark)].sum())
 
 
 def _is_thin(outward: Floats) -> bool:
