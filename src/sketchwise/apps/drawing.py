@@ -7,7 +7,7 @@ from typing import Protocol
 
 import typer
 
-from sketchwise.apps.terminal import print_results, say
+from sketchwise.apps.terminal import counted, print_results, say
 from sketchwise.core.errors import UsageError
 from sketchwise.core.results import Failure, Result
 from sketchwise.core.sketch import Sketch
@@ -33,6 +33,6 @@ def draw_results(batches: Iterable[Sequence[Drawable | Failure]], out: Path, as_
             yield from (r if isinstance(r, Failure) else (r.sketch, r.to_svg().encode()) for r in results)
 
     written = write_each(drawings(), out, ".svg", inputs=inputs)
-    say(f"Wrote {written.count:,} drawing{'s' * (written.count != 1)} to {written.path}")
+    say(f"Wrote {counted(written.count, 'drawing')} to {written.path}")
     if written.errors:
         raise typer.Exit(1)

@@ -25,6 +25,15 @@ def printable(text: object) -> str:
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
+def counted(count: int, noun: str) -> str:
+    """Return a number with its noun.
+
+    >>> counted(1, "page"), counted(1200, "sketch")
+    ('1 page', '1,200 sketches')
+    """
+    return f"{count:,} {noun}{('es' if noun.endswith('ch') else 's') * (count != 1)}"
+
+
 def say(message: str) -> None:
     """Print one line on standard error."""
     print(printable(message), file=sys.stderr)

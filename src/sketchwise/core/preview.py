@@ -109,12 +109,6 @@ def stroke_element(
     )
 
 
-def stroke_elements(sketch: Sketch, decimals: int | None = None) -> list[str]:
-    """Return a path for each stroke, in its own pen."""
-    strokes = zip(sketch.strokes, sketch.colors, sketch.widths, strict=True)
-    return [stroke_element(points, color, width, decimals) for points, color, width in strokes]
-
-
 def document(
     frame: Frame, body: Iterable[str], *, title: str | None = None, size: float | None = None,
     paper: str | None = None, **attributes: object,

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from sketchwise.apps.options import AsJson, Inputs
-from sketchwise.apps.terminal import print_json, say
+from sketchwise.apps.terminal import counted, print_json, say
 from sketchwise.core.errors import UsageError
 from sketchwise.formats.table import WRITTEN
 
@@ -34,7 +34,7 @@ def command(
         print_json([written.to_json()])
     elif out != "-":
         place = f"the folder {out}" if written.path.is_dir() else out
-        say(f"Wrote {written.count:,} sketch{'es' * (written.count != 1)} to {place}")
+        say(f"Wrote {counted(written.count, 'sketch')} to {place}")
     if written.errors:
         raise typer.Exit(1)
 

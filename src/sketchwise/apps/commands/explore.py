@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from sketchwise.apps.options import AsJson, Inputs, ModelFolder, Seed
-from sketchwise.apps.terminal import print_json, say
+from sketchwise.apps.terminal import counted, print_json, say
 
 
 def command(
@@ -33,6 +33,6 @@ def command(
     if as_json:
         print_json([found.to_json()])
     else:
-        say(f"Explored {found.count:,} sketch{'es' * (found.count != 1)}: open {out / INDEX}")
+        say(f"Explored {counted(found.count, 'sketch')}: open {out / INDEX}")
     if found.errors:
         raise typer.Exit(1)

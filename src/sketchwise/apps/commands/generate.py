@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from sketchwise.apps.options import AsJson, ModelFolder
-from sketchwise.apps.terminal import print_json, say
+from sketchwise.apps.terminal import counted, print_json, say
 from sketchwise.core.errors import UsageError
 from sketchwise.formats.table import WRITTEN
 
@@ -77,4 +77,4 @@ def command(
     if as_json:
         print_json([written.to_json()])
     elif str(out) != "-":
-        say(f"Wrote {written.count:,} sketch{'es' * (written.count != 1)} to {out}")
+        say(f"Wrote {counted(written.count, 'sketch')} to {out}")

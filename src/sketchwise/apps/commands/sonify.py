@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from sketchwise.apps.options import AsJson, Inputs
-from sketchwise.apps.terminal import print_json, say
+from sketchwise.apps.terminal import counted, print_json, say
 from sketchwise.core.errors import UsageError
 
 
@@ -27,6 +27,6 @@ def command(
     if as_json:
         print_json([written.to_json()])
     elif str(out) != "-":
-        say(f"Wrote {written.count:,} sound{'s' * (written.count != 1)} to {out}")
+        say(f"Wrote {counted(written.count, 'sound')} to {out}")
     if written.errors:
         raise typer.Exit(1)

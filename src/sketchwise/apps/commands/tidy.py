@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from sketchwise.apps.options import AsJson, Inputs
-from sketchwise.apps.terminal import print_json, printable, say
+from sketchwise.apps.terminal import counted, print_json, printable, say
 from sketchwise.core.errors import UsageError
 from sketchwise.core.results import Failure
 from sketchwise.core.shapes import Page
@@ -75,8 +75,8 @@ def command(
 
     if out:
         count = write_pages(pages(), out, format, inputs=inputs).count
-        left_out = f"; left out {_counted(tally['left out'], 'stroke')} of other ink" if shapes_only else ""
-        say(f"Wrote {_counted(count, 'page')} to {out}{left_out}")
+        left_out = f"; left out {counted(tally['left out'], 'stroke')} of other ink" if shapes_only else ""
+        say(f"Wrote {counted(count, 'page')} to {out}{left_out}")
     else:
         list(pages())
     if tally["failed"]:
@@ -85,9 +85,5 @@ def command(
 
 def _summary(result: "Tidied") -> str:
     kinds = Counter(shape.kind for shape in result.shapes).most_common()
-    shapes = ", ".join(_counted(count, kind) for kind, count in kinds) or "no shapes"
-    return f"{printable(result.id)}: {shapes}; {_counted(len(result.untouched), 'stroke')} left as drawn"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    shapes = ", ".join(counted(count, kind) for kind, count in kinds) or "no shapes"
+    return f"{printable(result.id)}: {shapes}; {counted(len(result.untouched), 'stroke')} left as drawn"
