@@ -23,7 +23,7 @@ def written(name, *sketches):
     if row.holds_one:
         row.writing.write_page(Page.as_drawn(*sketches), file)
     else:
-        row.writing.write([Sketches(sketches)], file)
+        row.writing.write([row.writing.pack(Sketches(sketches))], file)
     return file.getvalue()
 
 

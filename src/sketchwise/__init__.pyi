@@ -1,7 +1,9 @@
 # The public names. `__init__` reads this list, and imports each when it is first used.
+from .batch.cluster import Cluster as Cluster
 from .collection.exploring import explore as explore
 from .collection.means import mean_sketch as mean_sketch
 from .collection.sound import sonify as sonify
+from .core.errors import ClusterError as ClusterError
 from .core.errors import InputError as InputError
 from .core.errors import LimitError as LimitError
 from .core.errors import ModelError as ModelError

@@ -4,14 +4,16 @@ import logging
 import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
 from typing import Any, TypeVar
 
 import msgspec
-import typer
 
 from sketchwise.core.results import Failure, Result
 
 R = TypeVar("R", bound=Result)
+Printed = list[bytes | str | Failure]  # JSON and text for standard output, and failures for standard error
+Layout = Callable[[Sequence[Any]], Printed]  # of a batch of results
 # Controls, line breaks, changes of writing direction, and undecodable bytes. Odd spaces and joiners belong to names.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -45,22 +47,35 @@ def print_json(rows: Iterable[Any]) -> None:
     sys.stdout.buffer.flush()
 
 
-def print_results(batches: Iterable[Sequence[R | Failure]], as_json: bool, show: Callable[[R], None]) -> None:
-    """Print results as they come, as JSON or through `show`, then exit with status 1 if any was a failure."""
-    failed = False
-    for results in batches:
-        if as_json:
-            print_json(result.to_json() for result in results)
-        for result in results:
-            if isinstance(result, Failure):
-                failed = True
-                sys.stdout.flush()  # keeps the message in its place under `2>&1`
-                say(f"error: {result.error}")
-            elif not as_json:
-                show(result)
-        sys.stdout.flush()  # a program at the other end of a pipe may be waiting for these
-    if failed:
-        raise typer.Exit(1)
+def in_json(results: Sequence[Result]) -> Printed:
+    return [msgspec.json.Encoder().encode_lines(result.to_json() for result in results), *failures_in(results)]
+
+
+def in_words(describe: Callable[[R], str], results: Sequence[R | Failure]) -> Printed:
+    """Return the lines that describe each result, with the failures in their places."""
+    printed: Printed = []
+    for failed, run in groupby(results, lambda result: isinstance(result, Failure)):
+        alike: list[Any] = list(run)
+        printed += alike if failed else ["\n".join(map(describe, alike)) + "\n"]
+    return printed
+
+
+def failures_in(results: Sequence[object]) -> Printed:
+    return [result for result in results if isinstance(result, Failure)]
+
+
+def print_out(printed: Printed) -> int:
+    """Print what a layout made, and return how many failures it holds."""
+    for piece in printed:
+        if isinstance(piece, Failure):
+            say(f"error: {piece.error}")
+            continue
+        if isinstance(piece, bytes):
+            sys.stdout.buffer.write(piece)
+        else:
+            sys.stdout.write(piece)
+        sys.stdout.flush()  # for a program that waits at the other end of a pipe, and for the order under `2>&1`
+    return len(failures_in(printed))
 
 
 class MessageHandler(logging.Handler):

@@ -16,6 +16,7 @@ from sketchwise.core.errors import UsageError
 from sketchwise.core.results import as_batch
 from sketchwise.core.sketch import Sketch
 from sketchwise.core.sketches import Sketches
+from sketchwise.core.spreading import Workers
 from sketchwise.core.threads import in_threads
 from sketchwise.imaging.render import RenderSettings
 from sketchwise.learning.options import classes_of
@@ -27,7 +28,10 @@ EXAMPLES = 8  # typical ones, and odd ones, of each class
 NAMED_BY = 16  # typical sketches, on which the recogniser must mostly agree to name a way
 
 
-def explore(sketches: Iterable[Sketch], *, labels: bool = True, model: ModelLike = None, seed: int = 0) -> Exploration:
+def explore(
+    sketches: Iterable[Sketch], *, labels: bool = True, model: ModelLike = None, seed: int = 0,
+    cluster: Workers | None = None,
+) -> Exploration:  # fmt: skip
     """Study a collection: each class's mean, ways and examples; a map; likely wrong labels; near duplicates.
 
     With `labels=False` it is all one group. `save` on the result writes the report.
@@ -41,7 +45,7 @@ def explore(sketches: Iterable[Sketch], *, labels: bool = True, model: ModelLike
     given, recogniser, rng = as_batch(sketches), load_model(model, "classify"), np.random.default_rng(seed)
     batch, indexes = sound_only(given), np.flatnonzero([info.error is None for info in given.infos])
     names, classes = classes_of(batch) if labels else ((), np.full(len(batch), -1))
-    looks = look_at(batch, recogniser, rng)
+    looks = look_at(batch, recogniser, rng, cluster)
     kinds, sizes = np.unique(classes, return_counts=True)
     members = np.split(np.argsort(classes, kind="stable"), np.cumsum(sizes)[:-1])
 

@@ -1,5 +1,7 @@
 """One pass over a collection, which keeps what each sketch means to the recogniser and where its ink lies."""
 
+from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +9,7 @@ import numpy as np
 from sketchwise.core.arrays import Floats, Indexes, Pixels
 from sketchwise.core.progress import tracked
 from sketchwise.core.sketches import Sketches
-from sketchwise.core.threads import in_threads
+from sketchwise.core.spreading import Workers, spread
 from sketchwise.imaging.render import RenderSettings, render
 from sketchwise.recognition.embedding import embed, unit_length
 from sketchwise.recognition.model import Model
@@ -17,6 +19,7 @@ BLUR, LINE_BLURS = 0.04, (0.02, 0.1)  # standard deviations, as shares of the si
 SAMPLE = 4096  # sketches from which principal axes are found; a collection no larger keeps all its features
 FEATURES_KEPT = 320
 CHUNK = 2048
+JOB = 512  # sketches that a thread or a worker looks at in one go
 
 
 class Looks(NamedTuple):
@@ -24,24 +27,33 @@ class Looks(NamedTuple):
     thumbnails: Pixels  # (sketches, 32, 32)
 
 
-def look_at(sketches: Sketches, model: Model, rng: np.random.Generator) -> Looks:
+def look_at(sketches: Sketches, model: Model, rng: np.random.Generator, cluster: Workers | None = None) -> Looks:
+    thumbnails = np.empty((len(sketches), THUMBNAIL.size, THUMBNAIL.size), np.uint8)
+
+    def features_of(indexes: Indexes, view: tuple[Floats, Floats] | None) -> Iterator[tuple[Indexes, Floats]]:
+        jobs = in_chunks(indexes, JOB)
+        seen = spread(partial(_looks_of, model, view), (sketches[chosen] for chosen in jobs), cluster)
+        for chosen, looks in zip(tracked(jobs, "looking"), seen, strict=True):
+            thumbnails[chosen] = looks.thumbnails
+            yield chosen, looks.features
+
     order = rng.permutation(len(sketches))
     first, rest = np.sort(order[:SAMPLE]), np.sort(order[SAMPLE:])
-    features = embed(sketches[first], model)
+    features = np.concatenate([found for _, found in features_of(first, None)])
     features -= (mean := features.mean(0))
     if len(rest):
         sample, axes = features, principal_axes(features, FEATURES_KEPT)
         features = np.empty((len(sketches), axes.shape[1]), np.float32)
         features[first] = sample @ axes
-        for chosen in tracked(in_chunks(rest), "looking"):
-            features[chosen] = (embed(sketches[chosen], model) - mean) @ axes
-    thumbnails = np.empty((len(sketches), THUMBNAIL.size, THUMBNAIL.size), np.uint8)
-
-    def draw(chosen: Indexes) -> None:
-        thumbnails[chosen] = render(sketches[chosen], THUMBNAIL)[..., 0]
-
-    in_threads(draw, in_chunks(np.arange(len(sketches))))
+        for chosen, found in features_of(rest, (mean, axes)):
+            features[chosen] = found
     return Looks(features, thumbnails)
+
+
+def _looks_of(model: Model, view: tuple[Floats, Floats] | None, sketches: Sketches) -> Looks:
+    """`view` is a mean and the axes round it on which to give the features."""
+    features = embed(sketches, model)
+    return Looks((features - view[0]) @ view[1] if view else features, render(sketches, THUMBNAIL)[..., 0])
 
 
 def principal_axes(centred: Floats, count: int) -> Floats:

@@ -11,7 +11,6 @@ from PIL import Image
 from sketchwise.core.arrays import Pixels
 from sketchwise.core.errors import UsageError
 from sketchwise.core.sketches import Sketches
-from sketchwise.formats.finding import sources_in
 from sketchwise.formats.outputs import Output
 from sketchwise.imaging.render import RenderSettings, render
 
@@ -37,16 +36,11 @@ def png_of(ink: Pixels) -> bytes:
     return packed.getvalue()
 
 
-def with_their_files(inputs: Sequence[Path]) -> list[Path]:
-    """Add the sketch files in the folders. An output that is not shown the sketches that were read must spare them."""
-    return [*inputs, *(Path(source.name) for path in inputs if path.is_dir() for source in sources_in(path))]
-
-
 def write_sheet(
     batches: Iterable[Sketches], count: int, path: Path, columns: int = 10, inputs: Sequence[Path] = ()
 ) -> None:
     """Write `count` sketches as one PNG. The batches are not asked for until the call is known to be right."""
-    output = Output(path, with_their_files(inputs) if path.is_file() else inputs)
+    output = Output(path, inputs)
     if path.suffix.lower() != ".png":
         raise UsageError(f"a sheet is a .png file, which {path} is not")
     if count > MOST_CELLS:

@@ -24,6 +24,10 @@ class ModelError(SketchwiseError):
     """A model folder is missing, damaged, too new, or made for another job."""
 
 
+class ClusterError(SketchwiseError):
+    """The scheduler cannot be reached, or its workers cannot do the job."""
+
+
 class UsageError(SketchwiseError, ValueError):
     """The call itself is wrong, whatever the input holds."""
 

@@ -34,6 +34,10 @@ class Ink:
             if column is not None:
                 column.setflags(write=False)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy in another process is read-only too, so kernels are not compiled again for it."""
+        return Ink, tuple(vars(self).values())
+
     def __len__(self) -> int:
         return len(self.sketch_starts) - 1
 

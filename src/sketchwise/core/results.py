@@ -1,7 +1,8 @@
 """What all results share: one sketch in, one result out; many in, many out, with failures in their places."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby, islice
 from typing import Any, Protocol, TypeVar
 
 from sketchwise.core.errors import InputError, UsageError
@@ -31,6 +32,7 @@ class Failure:
 
 
 R = TypeVar("R")
+LONE_AT_ONCE = 64  # lone sketches that are gathered into a batch; each may be a photo
 
 
 def as_batch(sketches: Sketch | Iterable[Sketch]) -> Sketches:
@@ -42,6 +44,18 @@ def as_batch(sketches: Sketch | Iterable[Sketch]) -> Sketches:
     if isinstance(sketches, str) or not isinstance(sketches, Iterable):
         raise UsageError(f"expected sketches, not {type(sketches).__name__}: open a file with sw.read(path) first")
     return Sketches(sketches)
+
+
+def batches_of(sketches: Sketch | Iterable[Sketch | Sketches], size: int = 1024) -> Iterator[Sketches]:
+    """Yield one sketch, many, or a stream of batches, in batches of at most `size` that are not empty."""
+    whole = isinstance(sketches, Sketches | str) or not isinstance(sketches, Iterable)
+    parts: Iterable[Any] = [as_batch(sketches)] if whole else sketches  # type: ignore[arg-type, assignment]
+    for are_batches, run in groupby(parts, lambda part: isinstance(part, Sketches)):
+        if are_batches:
+            yield from (batch for part in run for batch in part.batches(size))
+        else:
+            while batch := Sketches(islice(run, LONE_AT_ONCE)):
+                yield batch
 
 
 def answer(

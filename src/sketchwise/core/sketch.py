@@ -37,6 +37,10 @@ class Picture:
     def ink(self) -> Ink:
         return self.trace()
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Once traced, it travels as plain data."""
+        return vars(self) | ({"trace": None} if "ink" in vars(self) else {})
+
 
 class Info(NamedTuple):
     """All that is known of a sketch besides its strokes."""

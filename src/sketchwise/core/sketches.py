@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import overload
+from typing import Any, overload
 
 import numpy as np
 
@@ -111,6 +111,10 @@ class Sketches(Sequence[Sketch]):
         if self._apart is not None:
             return Sketches(self._apart[at] for at in chosen.tolist())
         return Sketches.trusted(self.ink.take(chosen), (self.infos[at] for at in chosen.tolist()))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Once its infos are made, it travels as plain data."""
+        return vars(self) | ({"_makers": ()} if "infos" in vars(self) else {})
 
     def __repr__(self) -> str:
         return f"Sketches({len(self):,})"

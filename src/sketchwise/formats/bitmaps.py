@@ -39,17 +39,20 @@ def read(source: Source) -> Iterator[Sketch | Sketches]:
                 yield source.failed(fault, source.id_of(number, count))
 
 
-def write(batches: Iterable[Sketches], file: IO[bytes]) -> None:
+def pack(batch: Sketches) -> bytes:
     from sketchwise.imaging.render import RenderSettings, render
 
+    bitmaps = np.empty((len(batch), SIDE, SIDE), np.uint8)
+    shapes = [info.picture and info.picture.pixels.shape for info in batch.infos]
+    ready = np.array([shape == (SIDE, SIDE) for shape in shapes])
+    bitmaps[ready] = np.array([sketch.raster for sketch in batch[ready]]).reshape(-1, SIDE, SIDE)
+    bitmaps[~ready] = render(batch[~ready], RenderSettings(SIDE, PEN, MARGIN))[..., 0]
+    return bitmaps.tobytes()
+
+
+def write(packs: Iterable[bytes], file: IO[bytes]) -> None:
     with tempfile.TemporaryFile() as body:  # the header comes first, and has to give the count
-        for batch in batches:
-            bitmaps = np.empty((len(batch), SIDE, SIDE), np.uint8)
-            shapes = [info.picture and info.picture.pixels.shape for info in batch.infos]
-            ready = np.array([shape == (SIDE, SIDE) for shape in shapes])
-            bitmaps[ready] = np.array([sketch.raster for sketch in batch[ready]]).reshape(-1, SIDE, SIDE)
-            bitmaps[~ready] = render(batch[~ready], RenderSettings(SIDE, PEN, MARGIN))[..., 0]
-            body.write(bitmaps.data)
+        body.writelines(packs)
         shape = (body.tell() // SIDE**2, SIDE**2)
         np.lib.format.write_array_header_1_0(file, {"descr": "|u1", "fortran_order": False, "shape": shape})
         body.seek(0)

@@ -8,6 +8,7 @@ a small file does.
 import codecs
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import compress, repeat
 from types import NoneType
 from typing import IO, Any
@@ -21,9 +22,9 @@ from sketchwise.core.sketch import Sketch
 from sketchwise.core.sketches import Sketches
 from sketchwise.formats.json_tree import ENCODER, parse_json, refuse_utf16
 from sketchwise.formats.rows import STYLE_KEYS, as_name, infos_of, parse_row, row_of, rows_of
-from sketchwise.formats.sources import DAMAGE, Source
+from sketchwise.formats.sources import DAMAGE, Source, Unread
 
-__all__ = ["parse_row", "read", "row_of", "write"]
+__all__ = ["cut", "pack", "parse_row", "read", "row_of", "write"]
 
 BLOCK_BYTES = 1 << 19
 BATCH_ROWS = 1024
@@ -32,7 +33,12 @@ _bytes_read = 0
 
 
 def read(source: Source) -> Iterator[Sketch | Sketches]:
-    number = 1
+    for found in cut(source):
+        yield from found.read(source.notices) if isinstance(found, Unread) else [found]
+
+
+def cut(source: Source) -> Iterator[Sketch | Unread]:
+    number, named = 1, Source(source.name, io.BytesIO, source.label)
     for block, is_last in _blocks(source):
         if block is None:
             yield source.failed(f"the row is past the limit of {MAX_ROW_BYTES >> 20} MiB", source.id_of(number))
@@ -55,12 +61,16 @@ def read(source: Source) -> Iterator[Sketch | Sketches]:
             yield sketch_of(lines[0], source, source.name)
         else:
             for part in (slice(first, first + BATCH_ROWS) for first in range(0, len(lines), BATCH_ROWS)):
-                yield _batch_of(lines[part], numbers[part], source)
+                rows, place = lines[part], source.id_of(numbers[part.start])
+                yield Unread(partial(_read_rows, rows, numbers[part]), named, place, sum(map(len, rows)), len(rows))
 
 
-def write(batches: Iterable[Sketches], file: IO[bytes]) -> None:
-    for batch in batches:
-        file.write(ENCODER.encode_lines(rows_of(batch)))
+def pack(batch: Sketches) -> bytes:
+    return ENCODER.encode_lines(rows_of(batch))
+
+
+def write(packs: Iterable[bytes], file: IO[bytes]) -> None:
+    file.writelines(packs)
 
 
 def sketch_of(row: bytes | dict[str, Any], source: Source, place: str) -> Sketch:
@@ -103,17 +113,18 @@ def _blocks(source: Source) -> Iterator[tuple[bytes | None, bool]]:
     yield bytes(held), not source.live
 
 
-def _batch_of(lines: list[bytes], numbers: Sequence[int], source: Source) -> Sketches:
-    """Return the lines that have these numbers in the file, as one batch."""
+def _read_rows(lines: list[bytes], numbers: Sequence[int], source: Source) -> Iterator[Sketches]:
+    """Yield the lines that have these numbers in the file, as one batch."""
     global _bytes_read
     _bytes_read += (size := sum(map(len, lines)))
     worth_scanning = _bytes_read > SCAN_AFTER_BYTES and size <= 2 * MAX_POINTS  # so no sketch can be past the limit
     taken, plain = (worth_scanning and _scanned(lines, numbers, source)) or (np.arange(0), Sketches())
     if len(plain) == len(lines):
-        return plain
+        yield plain
+        return
     odd = np.setdiff1d(np.arange(len(lines)), taken)
     others = Sketches(sketch_of(lines[at], source, source.id_of(numbers[at])) for at in odd.tolist())
-    return Sketches.join([plain, others])[np.concatenate([taken, odd]).argsort()]
+    yield Sketches.join([plain, others])[np.concatenate([taken, odd]).argsort()]
 
 
 def _scanned(lines: list[bytes], numbers: Sequence[int], source: Source) -> tuple[Indexes, Sketches] | None:

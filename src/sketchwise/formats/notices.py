@@ -11,10 +11,17 @@ class Notices:
     """Shared by all the files of a run, so that a folder of like files gives one line and not thousands."""
 
     def __init__(self) -> None:
-        self._said: set[str] = set()
+        self.places: dict[str, str] = {}  # where each thing that was left out was first met
         self.first_fault: type[InputError] | None = None  # the kind of error that `read` raises
 
     def left_out(self, what: str, where: str) -> None:
-        if what not in self._said:
-            self._said.add(what)
+        if what not in self.places:
+            self.places[what] = where
             log.warning("note: %s: left out %s", where, what)
+
+
+class QuietNotices(Notices):
+    """Says nothing, for a caller that passes `places` on."""
+
+    def left_out(self, what: str, where: str) -> None:
+        self.places.setdefault(what, where)

@@ -16,7 +16,9 @@ from typing import IO, cast
 from sketchwise.core.errors import InputError, UsageError
 from sketchwise.core.files import staged
 from sketchwise.core.sketch import Info
-from sketchwise.formats.finding import STDIN, file_behind, is_collection, name_of
+from sketchwise.formats.encoding import Encoded
+from sketchwise.formats.finding import STDIN, file_behind, is_collection, name_of, sources_in
+from sketchwise.formats.notices import QuietNotices
 from sketchwise.formats.reading import AnyPath
 from sketchwise.formats.table import format_of
 
@@ -30,30 +32,29 @@ def names_folder(path: AnyPath) -> bool:
 
 
 class Output:
-    """A path to write to. Show it each sketch with `admit`, so that it knows the inputs and the failures."""
+    """A path to write to. Show it each batch with `admit`, so that it knows the inputs and the failures."""
 
     def __init__(self, path: AnyPath, inputs: Iterable[AnyPath] = ()) -> None:
         self.path, self.errors, self.count = Path(path), list[str](), 0
         self.is_stdout = str(path) == "-"
         self._roots = [name_of(Path(given)) for given in inputs if is_collection(Path(given))]
         self._taken: Counter[str] = Counter()
-        self._checked: str | None = None
+        self._placed = 0
         self._names_folder = names_folder(path)
         with suppress(FileNotFoundError):  # any other fault, such as a link that loops, is reported before the work
             if not (S_ISREG(mode := self.path.stat().st_mode) or S_ISDIR(mode)):
                 raise UsageError(f"{path} is neither a file nor a folder; use - for standard output")
         for given in inputs:
             self._check_input(STDIN if str(given) == "-" else os.fspath(given))
+            if Path(given).is_dir() and self.path.is_file():
+                for source in sources_in(Path(given), QuietNotices()):
+                    self._check_input(source.name)
 
-    def admit(self, info: Info) -> bool:
-        """Count a sketch, and return whether it is sound."""
-        if info.source and info.source != self._checked:
-            self._check_input(info.source)
-        if info.error:
-            self.errors.append(info.error)
-        else:
-            self.count += 1
-        return not info.error
+    def admit(self, batch: Encoded) -> None:
+        for source in batch.sources:
+            self._check_input(source)
+        self.errors += batch.errors
+        self.count += batch.count
 
     @contextmanager
     def file(self) -> Iterator[IO[bytes]]:
@@ -96,7 +97,8 @@ class Output:
                 folders.insert(0, Path(root).resolve().name)
         if info.label and info.label != (source.parent.name if root else None):
             folders.append(info.label)
-        stem = _stem_of(info.id or info.source or str(self.count))
+        self._placed += 1
+        stem = _stem_of(info.id or info.source or str(self._placed))
         # A folder's name loses a final suffix, so that it cannot clash with a file's.
         folder = Path(*(_safe(re.sub(f"(?i){re.escape(suffix)}$", "_", name)) for name in folders))
         name = stem = _safe(stem)
@@ -107,7 +109,7 @@ class Output:
         return folder / f"{name}{suffix}"
 
     def _check_input(self, name: str) -> None:
-        self._checked, same = name, False
+        same = False
         if self.path.is_file():
             with suppress(OSError, ValueError):  # standard input may be closed, or no file at all
                 behind = sys.stdin.fileno() if name == STDIN else file_behind(name)

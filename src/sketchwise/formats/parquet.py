@@ -54,12 +54,16 @@ def read(source: Source) -> Iterator[Sketches]:
             raise InputError(f"it is not Parquet, or is damaged: {str(fault).strip()[:200]}") from None
 
 
-def write(batches: Iterable[Sketches], file: IO[bytes]) -> None:
+def pack(batch: Sketches) -> bytes:
+    return _table_of(batch).serialize().to_pybytes()
+
+
+def write(packs: Iterable[bytes], file: IO[bytes]) -> None:
     with pq.ParquetWriter(file, SCHEMA, compression="zstd") as writer:
         group: list[pa.RecordBatch] = []
         held = 0
-        for batch in batches:
-            group.append(_table_of(batch))
+        for rows in packs:
+            group.append(pa.ipc.read_record_batch(rows, SCHEMA))
             if (held := held + group[-1].nbytes) >= GROUP_BYTES:
                 writer.write_table(pa.Table.from_batches(group))
                 group, held = [], 0

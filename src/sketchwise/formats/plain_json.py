@@ -40,11 +40,13 @@ def read(source: Source) -> Iterator[Sketch | Sketches]:
             yield source.failed(fault, place)
 
 
-def write(batches: Iterable[Sketches], file: IO[bytes]) -> None:
-    before = b"[\n"
-    for batch in batches:
-        file.write(before + b",\n".join(map(ENCODER.encode, rows_of(batch))))
-        before = b",\n"
+def pack(batch: Sketches) -> bytes:
+    return b",\n".join(map(ENCODER.encode, rows_of(batch)))
+
+
+def write(packs: Iterable[bytes], file: IO[bytes]) -> None:
+    for at, rows in enumerate(packs):
+        file.write((b",\n" if at else b"[\n") + rows)
     file.write(b"\n]\n")
 
 

@@ -7,7 +7,7 @@ written beside each split as `train_ids` and `train_labels`.
 import io
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import IO, Any
 
 import numpy as np
@@ -45,12 +45,18 @@ def read(source: Source) -> Iterator[Sketches]:
         raise OtherContentError("it holds no arrays of sketch-rnn strokes")
 
 
-def write(batches: Iterable[Sketches], file: IO[bytes]) -> None:
+def pack(batch: Sketches) -> list[tuple[str, Moves, str, str]]:
+    """Return each sketch's split, moves, id and label."""
+    return [
+        (split if (split := info.fields.get("split")) in SPLITS else "train", moves, info.id or "", info.label or "")
+        for moves, info in zip(_moves_of(batch.ink), batch.infos, strict=True)
+    ]
+
+
+def write(packs: Iterable[list[tuple[str, Moves, str, str]]], file: IO[bytes]) -> None:
     splits: dict[str, list[tuple[Moves, str, str]]] = {split: [] for split in SPLITS}
-    for batch in batches:
-        for moves, info in zip(_moves_of(batch.ink), batch.infos, strict=True):
-            split = info.fields.get("split")
-            splits[split if split in SPLITS else "train"].append((moves, info.id or "", info.label or ""))
+    for split, moves, id, label in chain.from_iterable(packs):
+        splits[split].append((moves, id, label))
     arrays: dict[str, Any] = {}
     for split, rows in splits.items():
         arrays[split] = np.fromiter((moves for moves, _, _ in rows), object)

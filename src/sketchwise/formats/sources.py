@@ -7,9 +7,9 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import PurePath
 from typing import IO, Any
@@ -17,6 +17,7 @@ from typing import IO, Any
 from sketchwise.core.errors import InputError, LimitError
 from sketchwise.core.limits import MAX_UNPACKED_BYTES
 from sketchwise.core.sketch import Sketch
+from sketchwise.core.sketches import Sketches
 from sketchwise.formats.notices import Notices
 
 DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile)  # what reading the bytes of a broken file raises
@@ -83,6 +84,20 @@ class Source:
         """
         prefix, suffix = "^(full_binary_|full_numpy_bitmap_|sketchrnn_)", r"(\.full)?\.\w+(\.gz)?$"
         return re.sub(f"{prefix}|{suffix}", "", PurePath(self.name).name)
+
+
+@dataclass(frozen=True)
+class Unread:
+    """A file or some rows of one, held in memory so that any thread or process can parse them."""
+
+    reader: Callable[[Source], Iterable[Sketch | Sketches]]
+    source: Source
+    place: str  # where it starts
+    size: int  # in bytes
+    rows: int | None = None  # None for a whole file
+
+    def read(self, notices: Notices) -> Iterable[Sketch | Sketches]:
+        return self.reader(replace(self.source, notices=notices))
 
 
 def read_whole(file: IO[bytes] | io.BufferedIOBase) -> bytes:

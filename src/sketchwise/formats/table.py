@@ -1,10 +1,11 @@
 """The format table. A format is one row here, and a module or two of this package, imported when first used.
 
 A reader has `read(source: Source) -> Iterator[Sketch | Sketches]`. It raises `InputError` if the file cannot be read
-any further, and yields `source.failed(...)` for a bad row or page.
+any further, and yields `source.failed(...)` for a bad row or page. If it also has `cut`, which yields rows
+as `Unread`, the rows of one file are parsed side by side.
 
 A writer of a format that holds one sketch has `write_page(page: Page, file: IO[bytes]) -> None`. Any other has
-`write(batches: Iterable[Sketches], file: IO[bytes]) -> None`.
+`pack(batch: Sketches)`, which returns plain data and may run on a worker, and `write(packs, file: IO[bytes]) -> None`.
 """
 
 from dataclasses import dataclass
@@ -26,6 +27,7 @@ class Format:
     keeps: tuple[str, ...] = ()  # the traits that its writer stores
     holds_one: bool = False  # one sketch a file
     draws: bool = False  # it shows a page's shapes, and can be blank; the others hold strokes, at least one
+    in_bulk: bool = False  # one file may be much work, so it is read in batches and not sent whole to a worker
 
     @property
     def reading(self) -> ModuleType:
@@ -38,12 +40,12 @@ class Format:
 
 _PLOTTED = ("colour", "width", "label", "size")
 FORMATS = (
-    Format("ndjson", (".ndjson", ".jsonl"), "ndjson", "ndjson", TRAITS),
-    Format("json", (".json",), "plain_json", "plain_json", TRAITS),
-    Format("parquet", (".parquet",), "parquet", "parquet", TRAITS),
-    Format("bin", (".bin",), "quickdraw_bin"),
-    Format("npy", (".npy",), "bitmaps", "bitmaps"),
-    Format("npz", (".npz",), "sketch_rnn", "sketch_rnn", ("label",)),
+    Format("ndjson", (".ndjson", ".jsonl"), "ndjson", "ndjson", TRAITS, in_bulk=True),
+    Format("json", (".json",), "plain_json", "plain_json", TRAITS, in_bulk=True),
+    Format("parquet", (".parquet",), "parquet", "parquet", TRAITS, in_bulk=True),
+    Format("bin", (".bin",), "quickdraw_bin", in_bulk=True),
+    Format("npy", (".npy",), "bitmaps", "bitmaps", in_bulk=True),
+    Format("npz", (".npz",), "sketch_rnn", "sketch_rnn", ("label",), in_bulk=True),
     Format("inkml", (".inkml", ".ink", ".xml"), "inkml", "inkml_writer", TRAITS, holds_one=True),
     Format("xournal", (".xopp", ".xoj"), "xournal"),
     Format("svg", (".svg", ".svgz"), "svg", "svg_writer", TRAITS[:-1], holds_one=True, draws=True),
@@ -52,7 +54,7 @@ FORMATS = (
     Format("dxf", (".dxf",), None, "dxf_writer", _PLOTTED, holds_one=True, draws=True),
     Format("png", (".png",), "picture", "png_writer", _PLOTTED, holds_one=True, draws=True),
     Format("picture", PICTURES[1:], "picture"),
-    Format("pdf", (".pdf",), "pdf"),
+    Format("pdf", (".pdf",), "pdf", in_bulk=True),
 )
 WRITTEN = tuple(row.name for row in FORMATS if row.writer)
 

@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,10 +16,13 @@ from sketchwise.core.pieces import Ellipse, Piece
 from sketchwise.core.results import as_batch
 from sketchwise.core.sketch import Sketch
 from sketchwise.core.sketches import Sketches
+from sketchwise.core.spreading import Workers
 from sketchwise.geometry.parameters import Params, choose
 from sketchwise.geometry.segmenting import segment_strokes
 
 NEAR = 0.05  # of the ink's diagonal: how far apart, on average and both ways, right pieces and their ink may lie
+BATCH = 2048  # strokes that a worker scores in one go
+Split = Callable[[Sequence[Points]], Sequence[Sequence[Piece]]]
 
 
 class Label(NamedTuple):
@@ -50,30 +53,24 @@ class PieceScore:
         return asdict(self)
 
 
-def score_pieces(sketches: Sketch | Iterable[Sketch], method: str | None = None, params: Params = None) -> PieceScore:
+def score_pieces(
+    sketches: Sketch | Iterable[Sketch], method: str | None = None, params: Params = None,
+    cluster: Workers | None = None,
+) -> PieceScore:  # fmt: skip
     """Segment the sketches that have a `pieces` field, and compare."""
     chosen, values = choose(method, params)
-    return score_segmenter(sketches, chosen.name, lambda strokes: segment_strokes(strokes, chosen.name, values))
+    return score_segmenter(sketches, chosen.name, partial(segment_strokes, method=chosen.name, params=values), cluster)
 
 
 def score_segmenter(
-    sketches: Sketch | Iterable[Sketch], name: str, split: Callable[[Sequence[Points]], Sequence[Sequence[Piece]]]
+    sketches: Sketch | Iterable[Sketch], name: str, split: Split, cluster: Workers | None = None
 ) -> PieceScore:
     """`score_pieces` for any function from strokes to their pieces."""
     batch, labels = labelled(sketches)
-    strokes = batch.ink.by_stroke(batch.ink.points)
-    split(strokes[:1])  # loading and compiling are not timed
-    began = time.process_time()
-    found = split(strokes)
-    seconds = time.process_time() - began
-
+    # Not in threads, which would be counted in each other's time.
+    marks = list((cluster.spread if cluster else map)(partial(_mistakes_of, split), batch.batches(BATCH)))
+    wrong, seconds = np.concatenate([counts for counts, _ in marks]), sum(took for _, took in marks)
     meant = np.array([len(label.pieces) for label in labels])
-    wrong = np.array(
-        [
-            mistakes(spell(pieces), label) if follows(pieces, stroke) else len(label.pieces)
-            for pieces, stroke, label in zip(found, strokes, labels, strict=True)
-        ]
-    )
     right, mixed = wrong == 0, np.array([{"L", "A"} <= set(label.pieces) for label in labels])
     by_figure = defaultdict(list)
     for word, label, hit in zip(batch.labels, labels, right.tolist(), strict=True):
@@ -88,6 +85,19 @@ def score_segmenter(
         figures={word: sum(hits) / len(hits) for word, hits in sorted(by_figure.items())},
         seconds=seconds,
     )
+
+
+def _mistakes_of(split: Split, batch: Sketches) -> tuple[list[int], float]:
+    """Return how many pieces of each stroke are wrong, and the seconds that segmenting took."""
+    strokes = batch.ink.by_stroke(batch.ink.points)
+    split(strokes[:1])  # loading and compiling are not timed
+    began = time.process_time()
+    found = split(strokes)
+    seconds = time.process_time() - began
+    return [
+        mistakes(spell(pieces), label) if follows(pieces, stroke) else len(label.pieces)
+        for pieces, stroke, label in zip(found, strokes, labelled(batch)[1], strict=True)
+    ], seconds
 
 
 def labelled(sketches: Sketch | Iterable[Sketch]) -> tuple[Sketches, list[Label]]:

@@ -4,11 +4,13 @@ import hashlib
 import logging
 import shutil
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from importlib.metadata import PackageNotFoundError, version
+from itertools import compress
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -17,6 +19,7 @@ from sketchwise.core.arrays import Flags, Floats, Indexes
 from sketchwise.core.errors import InputError, UsageError, needs_extra
 from sketchwise.core.files import cache_folder, staged
 from sketchwise.core.sketches import Sketches
+from sketchwise.core.spreading import Workers
 from sketchwise.learning.comparison import Comparison, Run, check_room
 from sketchwise.learning.energy import metered
 from sketchwise.learning.options import Options, checked_options, classes_of
@@ -31,6 +34,29 @@ from sketchwise.recognition.prediction import Prediction, softmax
 log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True)
+class _Folds:
+    sketches: Sketches
+    learnt: dict[int, Flags]  # by each fold that is run
+    scored: Indexes | Sketches  # each sketch's fold, or a test set
+    per_class: int | None
+    seed: int
+
+    def split(self, fold: int) -> tuple[Sketches, Sketches]:
+        """Return the sketches to learn from, and those to score."""
+        held = self.scored if isinstance(self.scored, Sketches) else self.sketches[self.scored == fold]
+        return _some_of_each(self.sketches[self.learnt[fold]], self.per_class, self.seed), held
+
+
+class _Trial(NamedTuple):
+    name: str  # changes with anything that its result depends on
+    fold: int
+    options: Options
+
+    def __str__(self) -> str:
+        return f"{self.options.method} on fold {self.fold}"
+
+
 def compare(
     sketches: Sketches,
     methods: Sequence[str],
@@ -41,12 +67,14 @@ def compare(
     per_class: int | None = None,
     group_by: str | None = None,
     out: str | PathLike[str] | None = None,
+    cluster: Workers | None = None,
     **options: Any,
 ) -> Comparison:
     """Train each method on all folds but one and score it on that one, in turn; or on everything, scored on `test`.
 
     `fold` runs only some of the `folds` (4 by default). `per_class` trains on so many of each class, drawn at random.
     `group_by` keeps sketches that share a field in one fold. `out` is a folder for the table, JSON and plots.
+    With a `cluster`, each method and fold is one worker's job.
     """
     chosen = [checked_options(method, options, comparing=methods) for method in dict.fromkeys(methods)]
     _check_call(methods, folds, fold, test, per_class, group_by)
@@ -60,29 +88,34 @@ def compare(
     if test is None:
         fold_of, rule = folds_of(sketches, folds, group_by, seed)
         inks, wanted = originals(sketches), sorted(set(fold)) or range(folds)
-        splits = {at: _without_copies(fold_of != at, inks, inks[fold_of == at]) for at in wanted}
+        learnt = {at: _without_copies(fold_of != at, inks, inks[fold_of == at]) for at in wanted}
+        data = _Folds(sketches, learnt, fold_of, per_class, seed)
     else:
         trace_pictures(test)
         inks, test_inks = np.split(originals(Sketches.join([sketches, test])), [len(sketches)])
-        rule, splits = "a separate test set", {0: _without_copies(np.ones(len(sketches), bool), inks, test_inks)}
+        learnt = {0: _without_copies(np.ones(len(sketches), bool), inks, test_inks)}
+        rule, data = "a separate test set", _Folds(sketches, learnt, test, per_class, seed)
 
-    runs, kept = [], []
-    for own in chosen:
-        for at, learnt in splits.items():
-            examples = _some_of_each(sketches[learnt], per_class, seed)
-            held = sketches[fold_of == at] if test is None else test
-            store = Path(out, "runs") if out is not None else cache_folder("runs")
-            kept.append(store / f"{own.method}-{at}-{_digest(examples, held, own)}.json")
-            runs.append(_kept_or_new_run(kept[-1], at, examples, held, own))
-            log.info("%s, %s: top-1 %.1f%%", own.method, "test" if test else f"fold {at}", 100 * runs[-1].top1)
+    store = Path(out, "runs") if out is not None else cache_folder("runs")
+    trials = [_Trial(f"{own.method}-{at}-{_digest(*data.split(at), own)}", at, own) for own in chosen for at in learnt]
+    kept = [_kept_run(store / f"{trial.name}.json") for trial in trials]
+    # Not in threads, which would be counted in each other's time and energy.
+    new = (cluster.spread if cluster else map)(partial(_new_run, data), compress(trials, (not run for run in kept)))
+    runs = []
+    for trial, run in zip(trials, kept, strict=True):
+        runs.append(run or next(new))
+        if not run:
+            with staged(store / f"{trial.name}.json") as made:
+                made.write_bytes(msgspec.json.encode(runs[-1]))
+        log.info("%s, %s: top-1 %.1f%%", runs[-1].method, "test" if test else f"fold {trial.fold}", 100 * runs[-1].top1)
     protocol = {"folds": None if test else folds, "split": rule, "per_class": per_class, "sketches": len(sketches)}
     plain = {name: value for name, value in options.items() if isinstance(value, str | int | float)}
     comparison = Comparison(tuple(runs), protocol | {"options": plain})
     if out is not None:
         comparison.save(out)
     else:  # with no folder of the user's, runs are kept only for as long as the comparison is unfinished
-        for path in kept:
-            path.unlink(missing_ok=True)
+        for trial in trials:
+            (store / f"{trial.name}.json").unlink(missing_ok=True)
     return comparison
 
 
@@ -135,16 +168,18 @@ def _digest(examples: Sketches, held: Sketches, options: Options) -> str:
     return digest.hexdigest()[:16]
 
 
-def _kept_or_new_run(path: Path, fold: int, examples: Sketches, held: Sketches, options: Options) -> Run:
-    if path.exists():
-        try:
-            return msgspec.json.decode(path.read_bytes(), type=Run)
-        except msgspec.DecodeError:
-            log.warning("%s is damaged, so that run is done again", path)
-    checkpoints = cache_folder("runs") / path.stem
-    run = _run(fold, examples, held, replace(options, checkpoints=checkpoints), resumed=checkpoints.exists())
-    with staged(path) as made:
-        made.write_bytes(msgspec.json.encode(run))
+def _kept_run(path: Path) -> Run | None:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Run) if path.exists() else None
+    except msgspec.DecodeError:
+        log.warning("%s is damaged, so that run is done again", path)
+        return None
+
+
+def _new_run(data: _Folds, trial: _Trial) -> Run:
+    checkpoints = cache_folder("runs") / trial.name
+    options = replace(trial.options, checkpoints=checkpoints)
+    run = _run(trial.fold, *data.split(trial.fold), options, resumed=checkpoints.exists())
     shutil.rmtree(checkpoints, ignore_errors=True)
     return run
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from importlib import import_module
-from itertools import chain, groupby, islice
+from itertools import chain
 from os import PathLike
 from typing import Any
 
 from sketchwise.core.errors import InputError, UsageError
-from sketchwise.core.results import as_batch
+from sketchwise.core.results import batches_of
 from sketchwise.core.sketch import Sketch
 from sketchwise.core.sketches import Sketches
-from sketchwise.learning.scoring import BATCH, score_classes
+from sketchwise.core.spreading import Workers
+from sketchwise.learning.scoring import score_classes
 from sketchwise.learning.training import sound
 from sketchwise.recognition.methods import METHODS
 from sketchwise.recognition.model import ModelLike, load_model
@@ -25,6 +26,7 @@ def evaluate(
     *,
     method: str | Sequence[str] = (),
     params: str | PathLike[str] | None = None,
+    cluster: Workers | None = None,
     **protocol: Any,
 ) -> Any:
     """Score a model on labelled sketches, or train and compare each classifying `method` on them.
@@ -44,7 +46,7 @@ def evaluate(
         if protocol.get("test") is not None:
             protocol["test"] = Sketches.join(_batches(protocol["test"]))
         compare = import_module("sketchwise.learning.comparing").compare
-        return compare(Sketches.join(_batches(sketches)), methods, **protocol)
+        return compare(Sketches.join(_batches(sketches)), methods, cluster=cluster, **protocol)
     if protocol.keys() - {"seed"}:
         if methods:
             raise UsageError(f"{methods[0]!r} is not a classifier to compare; choose from {CLASSIFIERS}")
@@ -63,26 +65,14 @@ def evaluate(
 
         if len(methods) > 1:
             raise UsageError("score one segmenting method at a time")
-        return score_pieces(Sketches.join(batches), method=next(iter(methods), None), params=params)
+        return score_pieces(Sketches.join(batches), next(iter(methods), None), params, cluster)
     if methods:
         raise UsageError(f'{methods[0]!r} is not among {CLASSIFIERS}; a segmenting method needs rows with "pieces"')
     if chosen.job == "parts" if chosen else "parts" in fields:
-        return import_module("sketchwise.learning.part_scoring").score_parts(Sketches.join(batches), model=chosen)
-    return score_classes(chosen or load_model(), batches)
+        return import_module("sketchwise.learning.part_scoring").score_parts(Sketches.join(batches), chosen, cluster)
+    return score_classes(chosen or load_model(), batches, cluster)
 
 
 def _batches(data: Data) -> Iterator[Sketches]:
     """Yield the sound sketches, in batches that are not empty."""
-    return filter(len, map(sound, _as_batches(data)))
-
-
-def _as_batches(data: Any) -> Iterator[Sketches]:
-    if isinstance(data, Sketches | str) or not isinstance(data, Iterable):
-        yield as_batch(data)  # type: ignore[arg-type]  # it says what to pass in place of a path
-        return
-    for is_batch, run in groupby(data, lambda entry: isinstance(entry, Sketches)):
-        if is_batch:
-            yield from run
-        else:
-            while lone := list(islice(run, BATCH)):
-                yield Sketches(lone)
+    return filter(len, map(sound, batches_of(data)))

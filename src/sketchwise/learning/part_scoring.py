@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,13 @@ from sketchwise.core.arrays import Floats
 from sketchwise.core.errors import InputError
 from sketchwise.core.results import Failure, as_batch
 from sketchwise.core.sketch import Sketch
+from sketchwise.core.sketches import Sketches
+from sketchwise.core.spreading import Workers, spread
 from sketchwise.learning.part_labels import part_names, with_parts
 from sketchwise.recognition.explaining import explain
-from sketchwise.recognition.model import ModelLike, load_model
+from sketchwise.recognition.model import Model, ModelLike, load_model
 
-BATCH = 4096  # sketches whose explanations are held at once
+BATCH = 512  # sketches that a thread or a worker explains in one go
 
 
 @dataclass(frozen=True)
@@ -34,23 +37,28 @@ class PartScore:
         return f"PartScore(ink={self.ink:.4f}, strokes={self.strokes:.4f}, count={self.count})"
 
 
-def score_parts(sketches: Iterable[Sketch], model: ModelLike = None) -> PartScore:
+def score_parts(sketches: Iterable[Sketch], model: ModelLike = None, cluster: Workers | None = None) -> PartScore:
     """Score a part model, by default the shipped one. Sketches that name no `parts` are passed over."""
     parts, given = load_model(model, "parts"), as_batch(sketches)
     scored = given[with_parts(given)]
     if not len(scored):
         raise InputError('there is no sketch to score: a row needs "parts", a name for each stroke')
-    rows = []
-    for batch in scored.batches(BATCH):
-        for sketch, found in zip(batch, explain(batch, parts), strict=True):
-            named = () if isinstance(found, Failure) else found.parts
-            got = {stroke: part.label for part in named for stroke in part.strokes}
-            right = np.array([got.get(at) == name for at, name in enumerate(part_names(sketch))])
-            lengths = np.array([np.hypot(*np.diff(points, axis=0).T).sum() + 1e-9 for points in sketch.strokes])
-            rows.append((lengths[right].sum() / lengths.sum(), right.sum(), len(right), bool(named)))
-    table, labels = np.array(rows, float), np.array(scored.labels, object)
+    table = np.concatenate(list(spread(partial(_marks_of, parts), scored.batches(BATCH), cluster)))
+    labels = np.array(scored.labels, object)
     per_class = {label: _figures(table[labels == label]) for label in sorted(set(filter(None, scored.labels)))}
     return PartScore(**_figures(table), named=float(table[:, 3].mean()), per_class=per_class)
+
+
+def _marks_of(parts: Model, batch: Sketches) -> Floats:
+    """Return for each sketch: the share of its ink that is right, its right strokes, its strokes, and whether named."""
+    rows = []
+    for sketch, found in zip(batch, explain(batch, parts), strict=True):
+        named = () if isinstance(found, Failure) else found.parts
+        got = {stroke: part.label for part in named for stroke in part.strokes}
+        right = np.array([got.get(at) == name for at, name in enumerate(part_names(sketch))])
+        lengths = np.array([np.hypot(*np.diff(points, axis=0).T).sum() + 1e-9 for points in sketch.strokes])
+        rows.append((lengths[right].sum() / lengths.sum(), right.sum(), len(right), bool(named)))
+    return np.array(rows, float)
 
 
 def _figures(table: Floats) -> dict[str, Any]:

@@ -1,22 +1,24 @@
 """How well a classifier names labelled sketches."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sketchwise.core.arrays import Flags, Floats, Indexes
 from sketchwise.core.errors import InputError
 from sketchwise.core.sketches import Sketches
+from sketchwise.core.spreading import Workers, spread
 from sketchwise.learning.calibration import calibration_error
 from sketchwise.recognition.classify import label_finder, predict
 from sketchwise.recognition.model import Model
 from sketchwise.recognition.prediction import Prediction
 
 CONFUSIONS_LISTED = 10
-BATCH = 4096  # sketches whose probabilities are held at once
+BATCH = 1024  # sketches that a thread or a worker scores in one go
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,22 @@ class ClassScore:
         return f"ClassScore(top1={self.top1:.4f}, top5={self.top5:.4f}, count={self.count})"
 
 
+class Marks(NamedTuple):
+    """All that scoring needs of some predictions."""
+
+    classes: Indexes
+    guesses: Indexes
+    confidences: Floats
+    in_top5: Flags
+    unsure: Flags
+
+    @classmethod
+    def of(cls, prediction: Prediction, classes: Indexes) -> "Marks":
+        ranking = np.argsort(-prediction.probabilities, axis=1, kind="stable")[:, :5]
+        confidences, in_top5 = prediction.probabilities.max(1).astype(np.float32), (ranking == classes[:, None]).any(1)
+        return cls(classes, ranking[:, 0].copy(), confidences, in_top5, prediction.unsure)
+
+
 class Tally:
     """Gathers predictions batch by batch, keeping a few bytes of each."""
 
@@ -84,11 +102,11 @@ class Tally:
         return np.array(classes, np.int64)
 
     def add(self, prediction: Prediction, classes: Indexes) -> None:
-        probabilities, unsure = prediction.probabilities, prediction.unsure
-        ranking = np.argsort(-probabilities, axis=1, kind="stable")[:, :5]
-        confidences = probabilities.max(1).astype(np.float32)
-        self._answers.update(zip(classes.tolist(), ranking[:, 0].tolist(), strict=True))
-        self._columns.append((confidences, ranking[:, 0] == classes, (ranking == classes[:, None]).any(1), unsure))
+        self.add_marks(Marks.of(prediction, classes))
+
+    def add_marks(self, marks: Marks) -> None:
+        self._answers.update(zip(marks.classes.tolist(), marks.guesses.tolist(), strict=True))
+        self._columns.append((marks.confidences, marks.guesses == marks.classes, marks.in_top5, marks.unsure))
 
     def score(self) -> ClassScore:
         unknown = {label: count for label, count in self._passed_over.most_common() if label is not None}
@@ -108,11 +126,28 @@ class Tally:
         )
 
 
-def score_classes(model: Model, batches: Iterable[Sketches]) -> ClassScore:
+def score_classes(model: Model, batches: Iterable[Sketches], cluster: Workers | None = None) -> ClassScore:
     """Compare the model's guesses with the labels of sound sketches."""
     tally = Tally(model.labels)
-    for batch in (part for whole in batches for part in whole.batches(BATCH)):
-        classes = tally.classes_of(batch)
-        if (known := classes >= 0).any():
-            tally.add(predict(model, batch[known]), classes[known])
+
+    def jobs() -> Iterator[_Job]:
+        for batch in (part for whole in batches for part in whole.batches(BATCH)):
+            classes = tally.classes_of(batch)
+            if (known := classes >= 0).any():
+                yield _Job(batch if known.all() else batch[known], classes[known])
+
+    for marks in spread(partial(_marks_of, model), jobs(), cluster):
+        tally.add_marks(marks)
     return tally.score()
+
+
+class _Job(NamedTuple):
+    sketches: Sketches
+    classes: Indexes
+
+    def __str__(self) -> str:
+        return f"the sketches from {self.sketches.ids[0]}"
+
+
+def _marks_of(model: Model, job: _Job) -> Marks:
+    return Marks.of(predict(model, job.sketches), job.classes)

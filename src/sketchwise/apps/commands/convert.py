@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from sketchwise.apps.options import AsJson, Inputs
+from sketchwise.apps.answering import check_one_output, cluster_of
+from sketchwise.apps.options import AsJson, FormatName, Inputs, Scheduler, Workers
 from sketchwise.apps.terminal import counted, print_json, say
 from sketchwise.core.errors import UsageError
-from sketchwise.formats.table import WRITTEN
 
 
 def command(
@@ -17,19 +17,19 @@ def command(
     simplify: Annotated[
         bool, typer.Option("--simplify", help="Scale to 0..255 and drop needless points, as Quick, Draw! does.")
     ] = False,
-    format: Annotated[
-        str | None, typer.Option(metavar="NAME", help=f"If OUT has no suffix to say it: {', '.join(WRITTEN)}.")
-    ] = None,
+    format: FormatName = None,
     as_json: AsJson = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Write sketches in another format, chosen by OUT's suffix."""
     from sketchwise.formats.writing import convert
 
-    if as_json and out == "-":
-        raise UsageError("--json and the sketches cannot both go to standard output")
+    check_one_output(as_json, out)
     if _ends_the_list(Path(out), inputs):
         raise UsageError(f"{out} looks like the last input, with OUT forgotten. If it is OUT, remove it first")
-    written = convert(*inputs, out=out, simplify=simplify, format=format)
+    with cluster_of(workers, scheduler) as cluster:
+        written = convert(*inputs, out=out, simplify=simplify, format=format, cluster=cluster)
     if as_json:
         print_json([written.to_json()])
     elif out != "-":

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from sketchwise.apps import training_options as shared
-from sketchwise.apps.options import AsJson, ModelFolder, Seed
+from sketchwise.apps.answering import cluster_of
+from sketchwise.apps.options import AsJson, ModelFolder, Params, Scheduler, Seed, Workers
 from sketchwise.apps.scores import score_lines
 from sketchwise.apps.terminal import print_json
 
@@ -23,7 +24,7 @@ def command(
         list[str] | None,
         typer.Option(metavar="NAME", help="A classifier to train and compare (give several), or a segmenting method."),
     ] = None,
-    params: Annotated[Path | None, typer.Option(metavar="FILE", help="Segmenting parameters written by tune.")] = None,
+    params: Params = None,
     folds: Annotated[int | None, _protocol("N", "Train on all folds but one, in turn. Default: 4.")] = None,
     fold: Annotated[list[int] | None, _protocol("N", "Run only this fold, counted from 0 (give several).")] = None,
     test: Annotated[Path | None, _protocol("DATA", "Train on all DATA and score on these, in place of folds.")] = None,
@@ -34,6 +35,8 @@ def command(
     out: Annotated[Path | None, _protocol("DIR", "Write the table, JSON and plots here.", "--out", "-o")] = None,
     seed: Seed = 0,
     as_json: AsJson = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     **training: Any,
 ) -> None:
     """Score a model, or train and compare methods, on sketches labelled with classes, pieces or parts."""
@@ -46,7 +49,10 @@ def command(
         folds=folds, fold=fold or None, test=test and reader.batches([test]), per_class=per_class, group_by=group_by,
         out=out, seed=seed or None, **training,
     )  # fmt: skip
-    score = sw.evaluate(reader.batches(data), model, method=method or (), params=params, **protocol)
+    with cluster_of(workers, scheduler) as cluster:
+        score = sw.evaluate(
+            reader.batches(data), model, method=method or (), params=params, cluster=cluster, **protocol
+        )
     if as_json:
         print_json([score.to_json()])
     else:

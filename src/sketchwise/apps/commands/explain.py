@@ -1,12 +1,14 @@
 """`sketchwise explain`."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sketchwise.apps.options import AsJson, Inputs
-from sketchwise.apps.terminal import print_results, printable
+from sketchwise.apps.answering import check_one_output, draw_answers, print_answers
+from sketchwise.apps.options import AsJson, Inputs, Scheduler, Workers
+from sketchwise.apps.terminal import failures_in, in_json, in_words, printable
 
 if TYPE_CHECKING:
     from sketchwise.recognition.explanation import Explanation
@@ -25,25 +27,27 @@ def command(
         typer.Option("--out", "-o", help="Draw the parts beside the tree: an SVG file, or a folder for many sketches."),
     ] = None,
     as_json: AsJson = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Name the parts, and say how they support the label."""
-    from sketchwise.formats.reading import stream
     from sketchwise.recognition.explaining import explain
+    from sketchwise.recognition.model import load_model
 
-    explain([], model, label=label, parts=parts)  # a wrong label or model is reported before any input is read
-    batches = (explain(batch, model, label=label, parts=parts, removal=removal) for batch in stream(*inputs))
+    check_one_output(as_json, out)
+    models = {name: load_model(folder) for name, folder in (("model", model), ("parts", parts)) if folder}
+    feature = partial(explain, label=label, removal=removal, **models)
+    feature([])  # a wrong label or model is reported before any input is read
     if out is None:
-        print_results(batches, as_json, _show)
+        print_answers(feature, in_json if as_json else partial(in_words, _described), inputs, workers, scheduler)
     else:
-        from sketchwise.apps.drawing import draw_results
-
-        draw_results(batches, out, as_json, inputs)
+        draw_answers(feature, in_json if as_json else failures_in, inputs, workers, scheduler, out)
 
 
-def _show(result: "Explanation") -> None:
-    print(printable(f"{result.id}: {result.sentence}"))
+def _described(result: "Explanation") -> str:
+    lines = [printable(f"{result.id}: {result.sentence}")]
     if not result.parts:
-        return
+        return lines[0]
     parts = {part.label: part for part in result.parts}
     table = [["part", *(f"{printable(label)} {chance:.0%}" for label, chance, _ in result.tree), "strokes"]]
     for name in result.tree[0].evidence:
@@ -52,4 +56,6 @@ def _show(result: "Explanation") -> None:
         table.append([printable(name), *(f"{branch.evidence[name]:+z.1f}" for branch in result.tree), listed])
     first, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
     for name, *cells, listed in table:
-        print(" ", name.ljust(first), *map(str.rjust, cells, [width + 2 for width in widths]), " ", listed)
+        padded = map(str.rjust, cells, [width + 2 for width in widths])
+        lines.append(" ".join([" ", name.ljust(first), *padded, " ", listed]))
+    return "\n".join(lines)

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from sketchwise.apps.options import AsJson, Inputs, ModelFolder, Seed
+from sketchwise.apps.answering import cluster_of
+from sketchwise.apps.options import AsJson, Inputs, ModelFolder, Scheduler, Seed, Workers
 from sketchwise.apps.terminal import counted, print_json, say
 
 
@@ -16,6 +17,8 @@ def command(
     model: ModelFolder = None,
     seed: Seed = 0,
     as_json: AsJson = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Write a report on a collection: means, clusters, sounds, a map, likely wrong labels and near duplicates."""
     import sketchwise as sw
@@ -24,12 +27,14 @@ def command(
 
     check_free(out)
     recogniser = sw.load_model(model, "classify")
-    found = sw.explore(sw.Sketches.join(sw.stream(*inputs)), labels=not no_labels, model=recogniser, seed=seed)
-    for error in found.errors:
-        say(f"error: {error}")
-    if len(found.classes) == 1 and found.classes[0].label is not None:
-        say(f"note: all are taken for one class, {found.classes[0].label!r}; if they are not, pass --no-labels")
-    found.save(out, ", ".join(name_of(path.resolve().name) for path in inputs[:3] if str(path) != "-"))
+    with cluster_of(workers, scheduler) as cluster:
+        sketches = sw.Sketches.join(sw.stream(*inputs))
+        found = sw.explore(sketches, labels=not no_labels, model=recogniser, seed=seed, cluster=cluster)
+        for error in found.errors:
+            say(f"error: {error}")
+        if len(found.classes) == 1 and found.classes[0].label is not None:
+            say(f"note: all are taken for one class, {found.classes[0].label!r}; if they are not, pass --no-labels")
+        found.save(out, ", ".join(name_of(path.resolve().name) for path in inputs[:3] if str(path) != "-"))
     if as_json:
         print_json([found.to_json()])
     else:

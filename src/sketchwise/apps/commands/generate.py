@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from sketchwise.apps.options import AsJson, ModelFolder
+from sketchwise.apps.answering import check_one_output
+from sketchwise.apps.options import AsJson, FormatName, ModelFolder
 from sketchwise.apps.terminal import counted, print_json, say
 from sketchwise.core.errors import UsageError
-from sketchwise.formats.table import WRITTEN
 
 STEPS = 8  # of an interpolation
 
@@ -33,22 +33,19 @@ def command(
         Path | None, typer.Option(metavar="INPUT", help="Autoencoders: turn each of these into the next.")
     ] = None,
     sheet: Annotated[bool, typer.Option("--sheet", help="Write them all as one PNG.")] = False,
-    format: Annotated[
-        str | None, typer.Option(metavar="NAME", help=f"If OUT has no suffix to say it: {', '.join(WRITTEN)}.")
-    ] = None,
+    format: FormatName = None,
     as_json: AsJson = False,
 ) -> None:
     """Draw new sketches, or finish a begun one."""
     import sketchwise as sw
-    from sketchwise.collection.sheets import with_their_files, write_sheet
+    from sketchwise.collection.sheets import write_sheet
     from sketchwise.formats.writing import Written
     from sketchwise.recognition import generating
 
     inputs = [path for path in (start, reconstruct, interpolate) if path]
     if len(inputs) > 1:
         raise UsageError("choose one of --start, --reconstruct and --interpolate")
-    if as_json and str(out) == "-":
-        raise UsageError("--json and the sketches cannot both go to standard output")
+    check_one_output(as_json, out)
     if sheet and format not in (None, "png"):
         raise UsageError(f"a sheet is a PNG, so it cannot have --format {format}")
     given = sw.read(*inputs) if inputs else sw.Sketches()
@@ -73,7 +70,7 @@ def command(
         write_sheet(batches, count, out, columns=(n or STEPS) if interpolate else 10, inputs=inputs)
         written = Written(out, count, ())
     else:
-        written = sw.write(batches, out, format, inputs=with_their_files(inputs))
+        written = sw.write(batches, out, format, inputs=inputs)
     if as_json:
         print_json([written.to_json()])
     elif str(out) != "-":

@@ -1,13 +1,16 @@
 import csv
+import io
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sketchwise.apps.answering import print_answers
 from sketchwise.apps.names import names_in
-from sketchwise.apps.options import AsJson, Inputs, ModelFolder
-from sketchwise.apps.terminal import print_results, printable
+from sketchwise.apps.options import AsJson, Inputs, ModelFolder, Scheduler, Workers
+from sketchwise.apps.terminal import Layout, Printed, failures_in, in_json, in_words, printable
 from sketchwise.core.errors import UsageError
 from sketchwise.core.results import Failure
 
@@ -24,6 +27,8 @@ def command(
     labels: Annotated[list[str] | None, typer.Option(metavar="A,B", help="Choose among these labels only.")] = None,
     as_json: AsJson = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print a table with one row a sketch.")] = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Name each sketch."""
     import sketchwise as sw
@@ -33,38 +38,33 @@ def command(
     classifier = sw.load_model(model, "classify")
     choice = names_in(labels)
     sw.recognize([], classifier, labels=choice)  # a wrong label is reported before any input is read
-    batches: Iterable[list[Recognition | Failure]]
-    batches = (sw.recognize(batch, classifier, top=top, labels=choice) for batch in sw.stream(*inputs))
-    show: Callable[[Recognition], None] = _show
+    layout: Layout = partial(in_words, partial(_described, "█" if sys.stdout.encoding == "utf-8" else "#"))
     if as_csv:
-        batches, show = _written_as_csv(batches, min(top, len(choice or classifier.labels))), lambda result: None
-    print_results(batches, as_json, show)
+        layout = partial(_in_csv, columns := min(top, len(choice or classifier.labels)))
+        ranks = ["", *(f"_{rank}" for rank in range(2, columns + 1))]
+        print("id", *(name + rank for rank in ranks for name in ("label", "confidence")), "unsure", "error", sep=",")
+    feature = partial(sw.recognize, model=classifier, top=top, labels=choice)
+    print_answers(feature, in_json if as_json else layout, inputs, workers, scheduler)
 
 
-def _show(result: "Recognition") -> None:
+def _described(block: str, result: "Recognition") -> str:
     names = [printable(guess.label) for guess in result.guesses]
     lines, width = [f"{printable(result.id)}: {'unsure' if result.unsure else names[0]}"], max(map(len, names))
-    block = "█" if sys.stdout.encoding == "utf-8" else "#"
     for name, (_, confidence) in zip(names, result.guesses, strict=True):
         lines.append(f"  {name:<{width}} {confidence:>6.1%}  {block * round(BAR_WIDTH * confidence)}".rstrip())
-    print("\n".join(lines))
+    return "\n".join(lines)
 
 
-def _written_as_csv(
-    batches: Iterable[list["Recognition | Failure"]], top: int
-) -> Iterator[list["Recognition | Failure"]]:
-    table = csv.writer(sys.stdout, lineterminator="\n")
-    ranks = ["", *(f"_{rank}" for rank in range(2, top + 1))]
-    table.writerow(["id", *(name + rank for rank in ranks for name in ("label", "confidence")), "unsure", "error"])
-    for results in batches:
-        for result in results:
-            if isinstance(result, Failure):
-                table.writerow([_cell(result.id), *[""] * (2 * top + 1), _cell(result.error)])
-            else:
-                guesses = [cell for label, confidence in result.guesses for cell in (_cell(label), confidence)]
-                padding = [""] * (2 * top - len(guesses))
-                table.writerow([_cell(result.id), *guesses, *padding, str(result.unsure).lower(), ""])
-        yield results
+def _in_csv(top: int, results: Sequence["Recognition | Failure"]) -> Printed:
+    table = csv.writer(text := io.StringIO(), lineterminator="\n")
+    for result in results:
+        if isinstance(result, Failure):
+            table.writerow([_cell(result.id), *[""] * (2 * top + 1), _cell(result.error)])
+        else:
+            guesses = [cell for label, confidence in result.guesses for cell in (_cell(label), confidence)]
+            padding = [""] * (2 * top - len(guesses))
+            table.writerow([_cell(result.id), *guesses, *padding, str(result.unsure).lower(), ""])
+    return [text.getvalue(), *failures_in(results)]
 
 
 def _cell(text: str | None) -> str:

@@ -1,13 +1,14 @@
 """`sketchwise search`."""
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sketchwise.apps.options import AsJson, ModelFolder
-from sketchwise.apps.terminal import print_results, printable
+from sketchwise.apps.terminal import in_json, in_words, print_out, printable
 from sketchwise.core.errors import UsageError
 from sketchwise.core.results import Failure
 
@@ -45,14 +46,14 @@ def command(
             sound = (query for batch in asked for query in batch if not query.error)
             rows = (sw.Sketches([query, *matches]) for query, matches in zip(sound, matched, strict=True))
             write_sheet(rows, len(found) * (each + 1), sheet, each + 1, [*queries, *data])
-    print_results(batches, as_json, _show)
-    if index.errors:
+    failures = sum(map(print_out, map(in_json if as_json else partial(in_words, _listed), batches)))
+    if failures or index.errors:
         raise typer.Exit(1)
 
 
-def _show(result: "Matches") -> None:
+def _listed(result: "Matches") -> str:
     labels = [printable(match.label or "") for match in result.matches]
-    width = max(map(len, labels))
-    print(f"{printable(result.id)}:")
+    lines, width = [f"{printable(result.id)}:"], max(map(len, labels))
     for label, match in zip(labels, result.matches, strict=True):
-        print(f"  {match.similarity:.3f}  {label:<{width}}  {printable(match.id)}")
+        lines.append(f"  {match.similarity:.3f}  {label:<{width}}  {printable(match.id)}")
+    return "\n".join(lines)

@@ -1,12 +1,14 @@
 """`sketchwise segment`."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sketchwise.apps.options import AsJson, Inputs
-from sketchwise.apps.terminal import print_results, printable
+from sketchwise.apps.answering import check_one_output, draw_answers, print_answers
+from sketchwise.apps.options import AsJson, Inputs, Params, Scheduler, Workers
+from sketchwise.apps.terminal import failures_in, in_json, in_words, printable
 from sketchwise.core.pieces import Arc, Dot, Line, Piece, Point
 
 if TYPE_CHECKING:
@@ -16,36 +18,37 @@ if TYPE_CHECKING:
 def command(
     inputs: Inputs,
     method: Annotated[str | None, typer.Option(metavar="NAME", help="learned (the default) or segsgeo.")] = None,
-    params: Annotated[Path | None, typer.Option(metavar="FILE", help="Parameters written by tune.")] = None,
+    params: Params = None,
     out: Annotated[
         Path | None,
         typer.Option("--out", "-o", help="Draw the pieces over the ink: an SVG file, or a folder for many sketches."),
     ] = None,
     as_json: AsJson = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Split every stroke into lines, arcs, circles and ellipses."""
-    from sketchwise.formats.reading import stream
     from sketchwise.geometry.parameters import choose
     from sketchwise.geometry.segmenting import segment
 
+    check_one_output(as_json, out)
     chosen, values = choose(method, params)
-    batches = (segment(batch, chosen.name, values) for batch in stream(*inputs))
+    feature = partial(segment, method=chosen.name, params=values)
     if out is None:
-        print_results(batches, as_json, _show)
+        print_answers(feature, in_json if as_json else partial(in_words, _listed), inputs, workers, scheduler)
     else:
-        from sketchwise.apps.drawing import draw_results
+        also_read = [params] if params else []
+        draw_answers(feature, in_json if as_json else failures_in, inputs, workers, scheduler, out, also_read)
 
-        draw_results(batches, out, as_json, [*inputs, params] if params else inputs)
 
-
-def _show(result: "Segmentation") -> None:
+def _listed(result: "Segmentation") -> str:
     from sketchwise.core.preview import Frame
 
     lines, decimals = [printable(result.id)], Frame.of(result.sketch).decimals + 1
     for index, pieces in enumerate(result.strokes):
         for at, piece in enumerate(pieces):
             lines.append(f"  {'' if at else f'stroke {index}':<10} {piece.type:<7} {_described(piece, decimals)}")
-    print("\n".join(lines))
+    return "\n".join(lines)
 
 
 def _described(piece: Piece, decimals: int) -> str:

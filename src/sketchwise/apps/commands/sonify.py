@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from sketchwise.apps.answering import check_one_output
 from sketchwise.apps.options import AsJson, Inputs
 from sketchwise.apps.terminal import counted, print_json, say
-from sketchwise.core.errors import UsageError
 
 
 def command(
@@ -21,8 +21,7 @@ def command(
     """Play a sketch from left to right: height is pitch, and ink is loudness."""
     from sketchwise.collection.playing import write_sounds
 
-    if as_json and str(out) == "-":
-        raise UsageError("--json and the sound cannot both go to standard output")
+    check_one_output(as_json, out)
     written = write_sounds(inputs, out, seconds, mean, label)
     if as_json:
         print_json([written.to_json()])

@@ -2,17 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from sketchwise.apps.options import AsJson, Inputs
-from sketchwise.apps.terminal import counted, print_json, printable, say
+from sketchwise.apps.answering import Answers, Feature, check_one_output, cluster_of, print_answers, printing
+from sketchwise.apps.options import AsJson, FormatName, Inputs, Scheduler, Workers
+from sketchwise.apps.terminal import Layout, counted, failures_in, in_json, in_words, printable, say
 from sketchwise.core.errors import UsageError
 from sketchwise.core.results import Failure
-from sketchwise.core.shapes import Page
-from sketchwise.formats.table import WRITTEN
+from sketchwise.core.sketches import Sketches
+from sketchwise.formats.table import Format
 
 if TYPE_CHECKING:
     from sketchwise.geometry.tidying import Tidied
@@ -22,11 +24,9 @@ def command(
     inputs: Inputs,
     out: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="OUT", help="An .svg, .dxf, .excalidraw or .png file, or a folder."),
+        typer.Option("--out", "--output", "-o", metavar="OUT", help="A .svg, .dxf, .excalidraw or .png, or a folder."),
     ] = None,
-    format: Annotated[
-        str | None, typer.Option(metavar="NAME", help=f"If OUT has no suffix to say it: {', '.join(WRITTEN)}.")
-    ] = None,
+    format: FormatName = None,
     sensitivity: Annotated[
         float, typer.Option(metavar="0..1", help="Low changes only what is certain; high, whatever might be a shape.")
     ] = 0.5,
@@ -43,44 +43,51 @@ def command(
         Path | None, typer.Option(metavar="DIR", help="A model folder made by train, whose symbols are found too.")
     ] = None,
     as_json: AsJson = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Turn a page into clean shapes and arrows, and leave the handwriting as it is."""
-    from sketchwise.formats.reading import stream
-    from sketchwise.formats.writing import write_pages
-    from sketchwise.recognition.tidying import tidy
+    import sketchwise as sw
 
-    if as_json and str(out) == "-":
-        raise UsageError("--json and the pages cannot both go to standard output")
+    check_one_output(as_json, out)
     if format and not out:
         raise UsageError("--format says how to write OUT: give -o too")
-    tally: Counter[str] = Counter()
+    feature = partial(
+        sw.tidy, sensitivity=sensitivity, grid=grid, width=width, units=units, ruling=ruling, shapes_only=shapes_only,
+        model=model and sw.load_model(model, "classify"),
+    )  # fmt: skip
+    feature([])  # a wrong option is reported before any input is read
+    layout: Layout = in_json if as_json else failures_in if str(out) == "-" else partial(in_words, _summary)
+    if out is None:
+        print_answers(feature, layout, inputs, workers, scheduler)
+        return
+    from sketchwise.formats.parts import each_batch
+    from sketchwise.formats.writing import format_for, write_encoded
 
-    def pages() -> Iterator[Page | Failure]:
-        for batch in stream(*inputs):
-            results = tidy(
-                batch, sensitivity=sensitivity, grid=grid, width=width, units=units, ruling=ruling,
-                shapes_only=shapes_only, model=model,
-            )  # fmt: skip
-            if as_json:
-                print_json(result.to_json() for result in results)
-            for result in results:
-                if isinstance(result, Failure):
-                    say(f"error: {result.error}")
-                    tally["failed"] += 1
-                elif not as_json and str(out) != "-":
-                    print(_summary(result))
-                tally["left out"] += 0 if isinstance(result, Failure) else result.left_out
-                if out:
-                    yield result if isinstance(result, Failure) else result.page
+    row, left_out = format_for(out, format), 0
 
-    if out:
-        count = write_pages(pages(), out, format, inputs=inputs).count
-        left_out = f"; left out {counted(tally['left out'], 'stroke')} of other ink" if shapes_only else ""
-        say(f"Wrote {counted(count, 'page')} to {out}{left_out}")
-    else:
-        list(pages())
-    if tally["failed"]:
+    def answers() -> Iterator[Answers]:
+        nonlocal left_out
+        for batch, strokes in each_batch(partial(_tidied, feature, layout, row), inputs, cluster):
+            left_out += strokes
+            yield batch
+
+    with cluster_of(workers, scheduler) as cluster:
+        written = write_encoded(printing(answers()), out, row, inputs)
+    remark = f"; left out {counted(left_out, 'stroke')} of other ink" if shapes_only else ""
+    say(f"Wrote {counted(written.count, 'page')} to {out}{remark}")
+    if written.errors:
         raise typer.Exit(1)
+
+
+def _tidied(feature: Feature, layout: Layout, row: Format, batch: Sketches) -> tuple[Answers, int]:
+    """Return a batch's answers, and how many strokes its pages leave out."""
+    from sketchwise.formats.encoding import encode_pages
+
+    results = feature(batch)
+    pages = [result if isinstance(result, Failure) else result.page for result in results]
+    left_out = sum(result.left_out for result in results if not isinstance(result, Failure))
+    return Answers(layout(results), encode_pages(pages, row)), left_out
 
 
 def _summary(result: "Tidied") -> str:

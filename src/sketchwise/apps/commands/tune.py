@@ -35,12 +35,10 @@ def command(
     format_of(plot)
     if str(out) == "-" or out.is_dir() or plot.is_dir() or out.resolve() == plot.resolve():
         raise UsageError("the parameters and the plots each need a file of their own")
-    outputs, sketches = [Output(out, data), Output(plot, data)], read(*data)
-    for output in outputs:
-        for info in sketches.infos:
-            output.admit(info)
+    for path in out, plot:
+        Output(path, data)  # refuses one of the inputs
 
-    tuning = tune(sketches, method, seed=seed, alpha=alpha, hold_out=hold_out)
+    tuning = tune(read(*data), method, seed=seed, alpha=alpha, hold_out=hold_out)
     tuning.save(out)
     tuning.plot(plot)
     if as_json:

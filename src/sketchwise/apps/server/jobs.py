@@ -128,7 +128,7 @@ def _file(pages: list[Page], format: str, stem: str) -> Reply:
     if not row.holds_one:
         if not all(page.shapes or page.untouched for page in pages):
             raise NoInkError(f"no ink to write: the page has no shapes, and {format} cannot hold a blank page")
-        row.writing.write([sw.Sketches(map(flattened, pages))], content)
+        row.writing.write([row.writing.pack(sw.Sketches(map(flattened, pages)))], content)
     elif len(pages) == 1:
         row.writing.write_page(pages[0], content)
     else:

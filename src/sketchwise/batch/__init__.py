@@ -1,0 +1,1 @@
+"""Any feature over many inputs, on the workers of a Dask cluster."""

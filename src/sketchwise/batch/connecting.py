@@ -1,0 +1,65 @@
+"""A Dask client: of a private cluster on this machine, or of someone's scheduler."""
+
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import dask.config
+from distributed import Client, LocalCluster
+
+from sketchwise.core.errors import ClusterError
+
+CONNECT_SECONDS = 10
+_ANY_CLUSTER = {"distributed.admin.large-graph-warning-threshold": "100 GB"}  # a model travels inside a task
+_LOCAL_CLUSTER = {
+    # Dask opens a web server for each process even with no dashboard. These leave it nothing to serve.
+    "distributed.scheduler.http.routes": [],
+    "distributed.worker.http.routes": [],
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "500 ms",
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,  # or each batch's arrays are paged in afresh
+}
+
+
+@contextmanager
+def local_client(workers: int) -> Iterator[Client]:
+    """Start worker processes. They listen on loopback only, and with a key of their own: other users cannot join."""
+    with _quietly(), dask.config.set(_ANY_CLUSTER | _LOCAL_CLUSTER):
+        environment = os.environ.copy()
+        try:
+            cluster = LocalCluster(
+                n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, security=True,
+                memory_limit=None, silence_logs=logging.CRITICAL, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+            )  # fmt: skip
+        except RuntimeError as fault:
+            hint = 'in a script, start them under `if __name__ == "__main__":`'
+            raise ClusterError(f"the workers did not start ({fault}); {hint}") from fault
+        finally:  # Dask limits its workers' threads through this process's environment
+            os.environ.clear()
+            os.environ.update(environment)
+        with cluster, Client(cluster, set_as_default=False) as client:
+            yield client
+
+
+@contextmanager
+def remote_client(address: str) -> Iterator[Client]:
+    with _quietly(), dask.config.set(_ANY_CLUSTER):
+        try:
+            client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, TypeError, RuntimeError) as fault:
+            raise ClusterError(f"no Dask scheduler answers at {address} ({fault})") from None
+        with client:
+            yield client
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Dask logs a traceback for each lost worker, which it then replaces. What cannot be mended is raised."""
+    logger = logging.getLogger("distributed")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
