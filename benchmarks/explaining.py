@@ -4,11 +4,12 @@ python benchmarks/explaining.py [PARTS.ndjson.gz [OTHER_CLASSES.ndjson.gz]]
 """
 
 import sys
-import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
+from timing import seconds
 
 import sketchwise as sw
 from sketchwise.core.sketch import Info
@@ -36,12 +37,8 @@ def cost(sketches: sw.Sketches) -> None:
         "in a batch": lambda function: function(sketches),
     }
     for name, way in ways.items():
-        seconds = np.empty((5, 2))
-        for at in np.ndindex(seconds.shape):
-            began = time.process_time()
-            way((sw.recognize, sw.explain)[at[1]])
-            seconds[at] = time.process_time() - began
-        plain, explained = 1e3 * seconds.min(0) / len(lone)
+        times = seconds(partial(way, sw.recognize), partial(way, sw.explain), repeats=5)
+        plain, explained = 1e3 * np.array(times) / len(lone)
         print(f"{name}: explain {explained:.2f} ms, recognize {plain:.2f} ms: {explained / plain:.1f} recognitions")
 
 

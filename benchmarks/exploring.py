@@ -4,37 +4,18 @@ Times are CPU seconds. With no DATA, 6,000 sketches are made up.
 """
 
 import os
-import subprocess
 import sys
 import tempfile
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
+import made
 import numpy as np
-from timing import seconds
+from timing import SKETCHWISE, cost_of, seconds
 
 import sketchwise as sw
 from sketchwise.collection.layout import MapSettings, cells_of
-
-
-def command(*words: object) -> tuple[float, float]:
-    """Return the CPU seconds and the peak megabytes of one command."""
-    process = subprocess.Popen([sys.executable, "-m", "sketchwise", *map(str, words)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise SystemExit(f"{words[0]} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
-def made_up(path: Path) -> Path:
-    rng = np.random.default_rng(0)
-    forms = rng.normal(0, 20, (30, 3, 12, 2)).cumsum(2)
-    sw.write(
-        (sw.Sketch(forms[n % 30] + rng.normal(0, 6, forms[0].shape), label=f"form {n % 30}") for n in range(6000)), path
-    )
-    return path
 
 
 def main() -> None:
@@ -42,15 +23,15 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["SKETCHWISE_CACHE"] = scratch
-        data = Path(sys.argv[1]) if sys.argv[1:] else made_up(Path(scratch, "made-up.ndjson"))
+        data = Path(sys.argv[1]) if sys.argv[1:] else sw.write(made.doodles(6000), Path(scratch, "made.ndjson")).path
         some = sw.Sketches(islice((sketch for batch in sw.stream(data) for sketch in batch), MapSettings().most))
         sw.explore(some[:50])  # compiles whatever has not been compiled
         sw.write(some[0], query := Path(scratch, "query.ndjson"))
 
-        recognising, _ = command("recognize", data, "--json")
-        exploring, memory = command("explore", data, "-o", Path(scratch, "report"))
+        recognising = cost_of(*SKETCHWISE, "recognize", data, "--json").cpu
+        _, exploring, memory = cost_of(*SKETCHWISE, "explore", data, "-o", Path(scratch, "report"))
         print(f"explore {exploring:.1f} s, {memory:,.0f} MB: {exploring / recognising:.2f} times as long as recognize")
-        (first, _), (again, _) = (command("search", query, "--in", data) for _ in range(2))
+        first, again = (cost_of(*SKETCHWISE, "search", query, "--in", data).cpu for _ in range(2))
         print(f"search {first:.1f} s at first, then {again:.2f} s: {first / again:.0f} times as fast")
 
         features = sw.embed(some)

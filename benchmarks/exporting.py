@@ -2,10 +2,11 @@
 
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+import made
 import numpy as np
+from timing import timed
 
 import sketchwise as sw
 from sketchwise.recognition.runtime import Network
@@ -16,17 +17,13 @@ def pen_points(sketch: sw.Sketch) -> np.ndarray:
 
 
 def main(data: str | None = None, model: str | None = None) -> None:
-    walks = np.random.default_rng(0).normal(size=(300, 3, 15, 2)).cumsum(2)
-    sketches = sw.read(data) if data else sw.Sketches(map(sw.Sketch, walks))
+    sketches = sw.read(data) if data else made.doodles(300)
     with tempfile.TemporaryDirectory() as scratch:
         exported = Network(sw.export(Path(scratch, "model.onnx"), model).read_bytes())
     inputs, labels = list(map(pen_points, sketches)), sw.load_model(model).labels
 
-    started = time.process_time()
-    expected = sw.recognize(sketches, model)
-    between = time.process_time()
-    answers = [exported("probabilities", "unsure", points=points) for points in inputs]
-    ended = time.process_time()
+    expected, batched = timed(lambda: sw.recognize(sketches, model))
+    answers, singly = timed(lambda: [exported("probabilities", "unsure", points=points) for points in inputs])
 
     pairs = list(zip(answers, expected, strict=True))
     same = sum(labels[shares.argmax()] == python.label for (shares, _), python in pairs)
@@ -34,7 +31,7 @@ def main(data: str | None = None, model: str | None = None) -> None:
     gaps = [abs(shares.max() - python.confidence) for (shares, _), python in pairs]
     print(f"same top label: {same:,} of {len(pairs):,} ({same / len(pairs):.2%}); unsure: {doubts / len(pairs):.2%}")
     print(f"gap in the top confidence: mean {np.mean(gaps):.5f}, largest {max(gaps):.3f}")
-    each, ratio = 1000 * (ended - between) / len(pairs), (ended - between) / (between - started)
+    each, ratio = 1000 * singly.cpu / len(pairs), singly.cpu / batched.cpu
     print(f"{each:.1f} ms a sketch, {ratio:.1f} times what Python takes in batches")
 
 

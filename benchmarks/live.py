@@ -4,10 +4,11 @@ Pages are replayed if their rows have `groups`, as the flowcharts do.
 """
 
 import sys
-import time
 
 import numpy as np
-from tidying import EXAMPLE, report_groups, tiled
+from made import WHITEBOARD, tiled
+from tidying import report_groups
+from timing import timed
 
 import sketchwise as sw
 from sketchwise.geometry.tidying import Tidied
@@ -27,14 +28,11 @@ def stroke_seconds(page: sw.Sketch, size: int) -> float:
     own, copies = page.strokes[:50], tiled(page, size // len(page.strokes) + 2).strokes[len(page.strokes) :]
     earlier = sw.Sketch([*copies[: size - len(own)], *own[:-TIMED]])
     live = sw.LivePage(earlier, sw.tidy(earlier).shapes)
-    began = time.process_time()
-    for stroke in own[-TIMED:]:
-        live.add([stroke])
-    return (time.process_time() - began) / TIMED
+    return timed(lambda: [live.add([stroke]) for stroke in own[-TIMED:]])[1].cpu / TIMED
 
 
 def main() -> None:
-    pages = sw.read(sys.argv[1] if sys.argv[1:] else EXAMPLE)[:: int(sys.argv[2]) if sys.argv[2:] else 1]
+    pages = sw.read(sys.argv[1] if sys.argv[1:] else WHITEBOARD)[:: int(sys.argv[2]) if sys.argv[2:] else 1]
     some = [page if len(page.strokes) >= 50 else tiled(page, 4) for page in pages[:: max(1, len(pages) // 5)]]
     replayed(sw.Sketch(some[0].strokes[:50]))  # loads the kernels
     small, large = np.mean([[stroke_seconds(page, size) for size in (50, 2000)] for page in some], axis=0)

@@ -1,4 +1,4 @@
-"""Pictures to strokes: python benchmarks/pictures.py [--photo FILE] [--sketches FILE] [--count N]
+"""Pictures to strokes: python benchmarks/pictures.py [SKETCHES] [--photo FILE] [--count N]
 
 Times a 12-megapixel photo beside scikit-image's Sauvola threshold and skeletonize. With labelled sketches, also draws
 them in every style of picture and reports what recognition loses.
@@ -8,34 +8,22 @@ import argparse
 import resource
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
 import cv2
+import made
 import numpy as np
+from made import scenes
 from PIL import Image
+from timing import seconds, timed
 
 import sketchwise as sw
 from sketchwise.imaging.pictures import sketch_of_image
-
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-import scenes
-
-
-def make_photo(path: Path) -> None:
-    """Save a page of boxes, circles and scribbles that lies aslant on a desk."""
-    rng, strokes = np.random.default_rng(0), []
-    for x in range(250, 2800, 550):
-        for y in range(200, 1900, 450):
-            strokes += [scenes.box(x, y, x + 400, y + 280), scenes.circle(x + 80, y + 80, 45)]
-            strokes += [rng.normal((6, 0), 9, (40, 2)).cumsum(0) + np.array([x + 50, y + 190])]
-    page = scenes.inked(scenes.PAPER, scenes.coverage(strokes, (2970, 2100), 6))
-    view = scenes.on_desk(page, (4000, 3000), rng, turn=5, share=0.8)[0]
-    Image.fromarray(scenes.photographed(view, rng)).save(path, quality=90)
 
 
 def ours(path: Path) -> tuple[float, float]:
@@ -54,20 +42,21 @@ def peer(path: Path) -> tuple[float, float]:
 def measured(job: Callable[[], object]) -> tuple[float, float]:
     """Return the best of three CPU times, in seconds, and the process's peak memory in MB."""
     cv2.setNumThreads(1)
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        job()
-        times.append(time.process_time() - start)
-    return min(times), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        2**20 if sys.platform == "darwin" else 2**10
-    )
+    taken = seconds(job)[0]
+    return taken, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def apart(job: Callable[[Path], Any], path: Path) -> Any:
     """Run in a new process, so that peak memory is the job's own."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(job, path).result()
+
+
+def traced(pixels: np.ndarray) -> sw.Sketch:
+    try:
+        return sw.Sketch(sketch_of_image(pixels).strokes, ordered=False)
+    except sw.NoInkError:
+        return sw.Sketch([[(0, 0)]])
 
 
 def styles(sketches: sw.Sketches) -> None:
@@ -82,16 +71,10 @@ def styles(sketches: sw.Sketches) -> None:
 
     print(f"top-1 on {len(sketches)} sketches, from strokes: {top_1(sketches):.1f} %")
     for style in scenes.STYLES:
-        rng, traced, seconds = np.random.default_rng(0), [], 0.0
-        for sketch in sketches:
-            pixels = scenes.picture(sketch.strokes, style, rng)
-            start = time.process_time()
-            try:
-                traced.append(sw.Sketch(sketch_of_image(pixels).strokes, ordered=False))
-            except sw.NoInkError:
-                traced.append(sw.Sketch([[(0, 0)]]))
-            seconds += time.process_time() - start
-        batch, each = sw.Sketches(traced), 1000 * seconds / len(sketches)
+        rng = np.random.default_rng(0)
+        pictures = (scenes.picture(sketch.strokes, style, rng) for sketch in sketches)
+        found, costs = zip(*(timed(partial(traced, pixels)) for pixels in pictures), strict=True)
+        batch, each = sw.Sketches(found), 1000 * np.mean([cost.cpu for cost in costs])
         likeness = (seen(batch) * seen(sketches)).sum(1).mean()
         print(f"  {style:15} top-1 {top_1(batch):5.1f} %   likeness {likeness:.3f}   {each:5.1f} ms a picture")
 
@@ -99,16 +82,16 @@ def styles(sketches: sw.Sketches) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--photo", type=Path)
-    parser.add_argument("--sketches", type=Path)
-    parser.add_argument("--count", type=int, default=300)
+    parser.add_argument("sketches", nargs="?", type=Path)
+    parser.add_argument("--count", type=int, default=100)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if not (photo := options.photo):
-            apart(make_photo, photo := Path(folder) / "photo.jpg")
-        (seconds, memory), (peer_seconds, peer_memory) = apart(ours, photo), apart(peer, photo)
-    print(f"file to strokes:       {seconds:.2f} s, {memory:.0f} MB")
+            apart(made.photo, photo := Path(folder) / "photo.jpg")
+        (own_seconds, memory), (peer_seconds, peer_memory) = apart(ours, photo), apart(peer, photo)
+    print(f"file to strokes:       {own_seconds:.2f} s, {memory:.0f} MB")
     print(f"Sauvola + skeletonize: {peer_seconds:.2f} s, {peer_memory:.0f} MB")
-    print(f"{peer_seconds / seconds:.1f} times as fast")
+    print(f"{peer_seconds / own_seconds:.1f} times as fast")
     if options.sketches:
         cv2.setNumThreads(1)
         styles(sw.read(options.sketches)[: options.count])

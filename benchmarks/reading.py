@@ -13,10 +13,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+import made
 import numpy as np
 from timing import seconds
 
 import sketchwise as sw
+from sketchwise.formats.rows import rows_of
 
 ROW_COUNT = 20_000
 Row = dict[str, Any]
@@ -24,12 +26,8 @@ Reader = Callable[[Path], Iterator[Any]]
 
 
 def made_rows() -> Iterator[Row]:
-    """Rows of the size of Quick, Draw!'s simplified ones: five strokes of nine points."""
-    rng = np.random.default_rng(0)
-    for number in range(ROW_COUNT):
-        drawing = [rng.integers(0, 256, (2, count)).tolist() for count in rng.integers(2, 17, rng.integers(1, 10))]
-        extras = {"countrycode": "NZ", "timestamp": "2017-03-01 20:41:36.70725 UTC", "recognized": True}
-        yield {"word": "scribble", **extras, "key_id": str(5 * 10**15 + number), "drawing": drawing}
+    extras = {"countrycode": "NZ", "timestamp": "2017-03-01 20:41:36.70725 UTC", "recognized": True}
+    return (extras | row for row in rows_of(made.doodles(ROW_COUNT)))
 
 
 def rows_in(path: Path) -> Iterator[Row]:

@@ -3,39 +3,27 @@
 python benchmarks/recognition.py [SKETCHES.ndjson.gz]
 """
 
-import compileall
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from itertools import cycle, islice
 from pathlib import Path
 
+import made
 import numpy as np
 from mobilenet import mobilenet_v2
-from timing import seconds
+from timing import SKETCHWISE, compile_package, cost_of, seconds
 
 import sketchwise as sw
 from sketchwise.core.threads import in_threads, thread_count
 from sketchwise.recognition.runtime import Network
 
-PHOTO = Path(__file__).parent.parent / "examples" / "cat.jpg"
-RECOGNIZE = (sys.executable, "-m", "sketchwise", "recognize")
-# A child's peak memory starts at its parent's, so the command is started from a small process.
-PEAK_OF = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+RECOGNIZE = (*SKETCHWISE, "recognize")
 
 
 def shortest(work: Callable[[], object], repeats: int = 1) -> float:
     """By the wall clock, since threads and other processes do the work."""
-    return seconds(work, repeats=repeats, clock=time.perf_counter)[0]
-
-
-def run(*words: str | Path, **variables: str) -> bytes:
-    return subprocess.run(words, capture_output=True, check=True, env=os.environ | variables).stdout
+    return seconds(work, repeats=repeats, wall=True)[0]
 
 
 def mobilenet_rate() -> float:
@@ -61,25 +49,23 @@ def throughput(sketches: sw.Sketches, scratch: Path) -> None:
     singles = list(sketches[:500])
     print(f"one sketch a call: {1000 * shortest(lambda: list(map(sw.recognize, singles)), 3) / len(singles):.2f} ms")
     for count in 20_000, 200_000:
-        began = time.perf_counter()
-        peak = int(run(sys.executable, "-c", PEAK_OF, *RECOGNIZE, scratch / f"{count}.ndjson", "--json"))
-        rate, megabytes = count / (time.perf_counter() - began), peak / (1e6 if sys.platform == "darwin" else 1e3)
+        wall, _, megabytes = cost_of(*RECOGNIZE, scratch / f"{count}.ndjson", "--json")
+        rate = count / wall
         print(f"the command on {count:,}: {rate:,.0f} a second, {rate / bare:.1f} times; peak {megabytes:.0f} MB")
 
 
 def start_up(scratch: Path) -> None:
-    compileall.compile_dir(Path(sw.__file__).parent, quiet=1)  # as pip does, except for an editable install
-    first = shortest(lambda: run(*RECOGNIZE, PHOTO, NUMBA_CACHE_DIR=str(scratch)))
-    later = shortest(lambda: run(*RECOGNIZE, PHOTO, NUMBA_CACHE_DIR=str(scratch)), 7)
-    imports = shortest(lambda: run(sys.executable, "-c", "import numpy, onnxruntime, PIL.Image"), 7)
+    compile_package()
+    first, *rest = (cost_of(*RECOGNIZE, made.CAT, NUMBA_CACHE_DIR=str(scratch)).wall for _ in range(8))
+    later = min(rest)
+    imports = min(cost_of(sys.executable, "-c", "import numpy, onnxruntime, PIL.Image").wall for _ in rest)
     print(f"one photo: {first:.1f} s the first time, then {later:.2f} s, {later / imports:.1f} times the bare imports")
 
 
 def main(data: Path | None = None) -> None:
-    walks = np.random.default_rng(0).integers(-40, 41, (1000, 5, 9, 2)).cumsum(2)
     with tempfile.TemporaryDirectory() as scratch:
         start_up(Path(scratch))
-        throughput(sw.read(data) if data else sw.Sketches(map(sw.Sketch, walks)), Path(scratch))
+        throughput(sw.read(data) if data else made.doodles(1000), Path(scratch))
 
 
 if __name__ == "__main__":

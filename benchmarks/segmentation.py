@@ -4,30 +4,12 @@ import os
 import sys
 from functools import partial
 
-import numpy as np
+import made
 from shortstraw import shortstraw
 from timing import seconds
 
 import sketchwise as sw
 from sketchwise.geometry.piece_scoring import labelled, score_pieces, score_segmenter
-
-
-def made_strokes(count: int = 2000) -> sw.Sketches:
-    """Return noisy polygons and ellipses, with their labels."""
-    random, sketches = np.random.default_rng(0), []
-    for sides in random.choice([3, 4, 5, 6, 100], count):
-        corners = np.exp(2j * np.pi * np.arange(sides + 1) / sides)
-        pen = np.interp(np.linspace(0, sides, random.integers(60, 250)), np.arange(sides + 1), corners)
-        pen = (pen + 0.15 * pen.conj()) * np.exp(2j * np.pi * random.random())
-        stroke = 100 * np.column_stack([pen.real, pen.imag]) + random.normal(0, 0.4, (len(pen), 2))
-        sketches.append(sw.Sketch([stroke], fields={"pieces": "L" * sides if sides < 100 else "O", "closed": True}))
-    return sw.Sketches(sketches)
-
-
-def zigzag(points: int, pieces: int = 50) -> sw.Sketch:
-    x = np.linspace(0, pieces, points)
-    noise = np.random.default_rng(0).normal(0, 0.005, (points, 2))
-    return sw.Sketch([np.column_stack([x, abs(x % 2 - 1)]) + noise])
 
 
 def every_piece(batch: sw.Sketches, *setting: str) -> object:
@@ -37,7 +19,7 @@ def every_piece(batch: sw.Sketches, *setting: str) -> object:
 
 def main() -> None:
     os.environ["SKETCHWISE_THREADS"] = "1"  # as ShortStraw has
-    batch = labelled(sw.read(*sys.argv[1:]))[0] if sys.argv[1:] else made_strokes()
+    batch = labelled(sw.read(*sys.argv[1:]))[0] if sys.argv[1:] else made.figures(2000)
     strokes = batch.ink.by_stroke(batch.ink.points)
     settings = {"SegSGeo, mid-range": ("segsgeo", "mid-range"), "SegSGeo, tuned": ("segsgeo",), "default": ()}
     scores = {"ShortStraw": score_segmenter(batch, "shortstraw", lambda some: list(map(shortstraw, some)))}
@@ -51,7 +33,7 @@ def main() -> None:
         accuracy = f"{score.accuracy:>8.1%}{score.piece_accuracy:>8.1%}{mixed:>8}"
         print(f"{name:<20}{accuracy}{taken / len(batch) * 1e6:>9.0f}{times[0] / taken:>6.1f}x")
 
-    short, long = zigzag(10_000), zigzag(100_000)
+    short, long = made.zigzag(10_000), made.zigzag(100_000)
     less, more = seconds(lambda: sw.segment(short), lambda: sw.segment(long))
     kept = [len(sw.segment(sketch).strokes[0]) for sketch in (short, long)]
     print(f"50 lines in 10,000 points: {kept[0]} pieces, {less * 1e3:.2f} ms")

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import made
 import numpy as np
 from PIL import Image, ImageDraw
 from timing import seconds
@@ -156,9 +157,7 @@ def main() -> None:
         train, test = sw.read(sys.argv[1]), sw.read(sys.argv[2])
         nodes, texts = other_ink(sw.read(sys.argv[3]))
     else:
-        from teaching import made_symbols
-
-        train, test = made_symbols(0, 5), made_symbols(1, 5)
+        train, test = made.symbols(70), made.symbols(70, seed=1)
         nodes = [[np.array([0, 2, 2 + 1j, 1j, 0])], [np.exp(1j * np.linspace(0, 6.3, 40))]]
         texts = [[np.linspace(0, 9, 90) + np.exp(1j * np.linspace(0, 36, 90))]]
     classes = classes_of(train)[1]

@@ -1,33 +1,21 @@
 """Five examples a class beside $P, and SVMs beside scikit-learn: python benchmarks/teaching.py [TRAIN TEST]"""
 
 import sys
-import time
-from collections.abc import Callable
-from typing import TypeVar
 
+import made
 import numpy as np
 from numba import njit
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
+from timing import timed
 
 import sketchwise as sw
 from sketchwise.core.arrays import Floats
-from sketchwise.core.sketch import Info
-from sketchwise.learning.augment import Augmentation, distort
 from sketchwise.learning.options import classes_of
 from sketchwise.learning.splitting import ranks_within
 from sketchwise.learning.svm import one_against_all
 
-T = TypeVar("T")
 CLOUD = 32  # points
-
-
-def made_symbols(seed: int, each: int) -> sw.Sketches:
-    """Return unsteady drawings of 14 random symbols."""
-    shapes = sw.Sketches(sw.Sketch(strokes) for strokes in np.random.default_rng(0).random((14, 2, 4, 2)))
-    classes = np.tile(np.arange(len(shapes)), each)
-    ink = distort(shapes.ink.take(classes), Augmentation(turn=12, warp=0.05, shift=0.04), np.random.default_rng(seed))
-    return sw.Sketches.trusted(ink, (Info(label=str(own)) for own in classes))
 
 
 def cloud(sketch: sw.Sketch) -> Floats:
@@ -61,13 +49,8 @@ def nearest_cloud(query: Floats, templates: Floats) -> int:
     return best
 
 
-def timed(job: Callable[[], T]) -> tuple[T, float]:
-    began = time.process_time()
-    return job(), time.process_time() - began
-
-
 def main() -> None:
-    train, test = map(sw.read, sys.argv[1:3]) if sys.argv[1:] else (made_symbols(1, 5), made_symbols(2, 50))
+    train, test = map(sw.read, sys.argv[1:3]) if sys.argv[1:] else (made.symbols(70, seed=1), made.symbols(700, seed=2))
     five = train[ranks_within(classes_of(train)[1]) < 5]
     model, teaching = timed(lambda: sw.train(five))
     templates = np.array([cloud(sketch) for sketch in five])
@@ -75,11 +58,11 @@ def main() -> None:
         "$P": lambda some: [five[nearest_cloud(cloud(sketch), templates)].label for sketch in some],
         "few-shot": lambda some: [result.label for result in sw.recognize(some, model)],
     }
-    print(f"{len(five)} examples taught in {teaching:.1f} s of processor time; {len(test):,} sketches to name")
+    print(f"{len(five)} examples taught in {teaching.cpu:.1f} s of processor time; {len(test):,} sketches to name")
     times = []
     for name, rival in rivals.items():
         rival(test[:2])
-        found, seconds = timed(lambda rival=rival: rival(test))
+        found, (_, seconds, _) = timed(lambda rival=rival: rival(test))
         times.append(seconds)
         right = np.mean(np.array(found) == test.labels)
         print(f"{name:<10}{right:>7.1%}{1e6 * seconds / len(test):>7.0f} µs each{times[0] / seconds:>6.1f}x")
@@ -90,7 +73,9 @@ def main() -> None:
     kernel = np.exp(1.5 * (points @ points.T - 1))
     _, theirs = timed(lambda: OneVsRestClassifier(SVC(C=10, kernel="precomputed", tol=0.01)).fit(kernel, classes))
     _, ours = timed(lambda: one_against_all(kernel, classes, 10))
-    print(f"50 SVMs on 4,000 examples: {ours:.1f} s, {theirs / ours:.1f} times as fast as OneVsRestClassifier")
+    print(
+        f"50 SVMs on 4,000 examples: {ours.cpu:.1f} s, {theirs.cpu / ours.cpu:.1f} times as fast as OneVsRestClassifier"
+    )
 
 
 if __name__ == "__main__":

@@ -7,9 +7,9 @@ name their `shape` are only scored, and in over a thousand labelled doodles it c
 import sys
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 import numpy as np
+from made import WHITEBOARD, tiled
 from scipy.spatial.distance import cdist
 from timing import seconds
 
@@ -20,17 +20,10 @@ from sketchwise.geometry.tidy.plane import as_points, as_spots
 from sketchwise.geometry.tidy.strands import Strands
 from sketchwise.geometry.tidying import Tidied
 
-EXAMPLE = Path(__file__).parent.parent / "examples" / "whiteboard.ndjson"
 KINDS = {
     "process": {"rectangle", "rounded-rectangle"}, "data": {"parallelogram"}, "decision": {"diamond"},
     "terminator": {"ellipse", "circle", "rounded-rectangle"}, "connection": {"circle", "ellipse"}, "arrow": {"arrow"},
 }  # fmt: skip
-
-
-def tiled(page: sw.Sketch, copies: int) -> sw.Sketch:
-    left, top, right, bottom = page.bounds
-    steps = np.column_stack(np.divmod(np.arange(copies), round(copies**0.5))) * (right - left, bottom - top) * 1.2
-    return sw.Sketch([stroke + step for step in steps for stroke in page.strokes])
 
 
 def follows(shape: Shape, strokes: list[Points]) -> bool:
@@ -74,7 +67,7 @@ def report_kinds(figures: sw.Sketches) -> None:
 
 
 def main() -> None:
-    pages = sw.read(*sys.argv[1:] or [str(EXAMPLE)])
+    pages = sw.read(*sys.argv[1:] or [WHITEBOARD])
     if any("shape" in info.fields for info in pages.infos):
         report_kinds(pages)
         return
