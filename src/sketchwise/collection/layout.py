@@ -7,6 +7,7 @@ import numpy as np
 
 from sketchwise.core.arrays import Floats, Indexes, Points
 from sketchwise.core.jit import kernel
+from sketchwise.learning.splitting import ranks_within
 from sketchwise.recognition.embedding import unit_length
 
 
@@ -22,9 +23,7 @@ class MapSettings:
 def sample_for_map(classes: Indexes, rng: np.random.Generator, settings: MapSettings = MapSettings()) -> Indexes:
     """Choose sketches, as many of each class as can be."""
     shuffled = rng.permutation(len(classes))
-    by_class = np.argsort(classes[shuffled], kind="stable")
-    turns = np.empty(len(classes), np.int64)
-    turns[by_class] = np.arange(len(classes)) - classes[shuffled][by_class].searchsorted(classes[shuffled][by_class])
+    turns = ranks_within(classes[shuffled])
     return np.sort(shuffled[np.argsort(turns, kind="stable")[: settings.most]])
 
 

@@ -32,7 +32,7 @@ def _of_label(batches: Iterator[Sketches], label: str | None) -> Iterator[Sketch
     seen: set[str | None] = set()
     for batch in batches:
         seen.update(info.label for info in batch.infos if not info.error)
-        for error in filter(None, (info.error for info in batch.infos)):
+        for error in batch.errors:
             log.error("error: %s", error)
         yield (
             batch if label is None else batch[np.array([i.label == label or bool(i.error) for i in batch.infos], bool)]

@@ -4,18 +4,19 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import partial
+from itertools import repeat
 from typing import Any, NamedTuple, overload
 
 import numpy as np
 
-from sketchwise.core.arrays import Indexes
+from sketchwise.core.arrays import Floats, Indexes
 from sketchwise.core.errors import ModelError, UsageError
 from sketchwise.core.results import Failure, answer
 from sketchwise.core.sketch import Sketch
 from sketchwise.core.sketches import Sketches
 from sketchwise.core.threads import in_threads
 from sketchwise.recognition.model import Model, ModelLike, load_model
-from sketchwise.recognition.prediction import Classifier, Prediction
+from sketchwise.recognition.prediction import Classifier, Prediction, likeliest
 
 CHUNK = 32  # sketches a call: enough to spread the overhead, few enough to stay in the processor's cache
 PLAUSIBLE_FROM = 0.05  # with `labels`, the least probability that the sketch is any of them
@@ -88,6 +89,15 @@ def predict(model: Model, sketches: Sketches) -> Prediction:
     )
 
 
+def guesses_of(probabilities: Floats, labels: Sequence[str], top: int) -> list[tuple[Guess, ...]]:
+    """Return the best guesses for each row."""
+    best = likeliest(probabilities, top)
+    confidences = probabilities[np.arange(len(best))[:, None], best].astype(np.float64).round(6)
+    pairs = zip([labels[at] for at in best.ravel().tolist()], confidences.ravel().tolist(), strict=True)
+    guesses = map(tuple.__new__, repeat(Guess), pairs)  # in half the time that calling `Guess` would take
+    return list(zip(*[guesses] * best.shape[1], strict=True))
+
+
 def label_indexes(model: Model, labels: Sequence[str]) -> Indexes:
     """Return the places of labels among the model's, or raise with a suggestion."""
     if isinstance(labels, str) or not (names := list(map(str, labels))):
@@ -134,14 +144,7 @@ def _recognitions(model: Model, top: int, allowed: Indexes | None, sketches: Ske
             share = probabilities.sum(1)
             probabilities /= share[:, None]
             unfamiliar = (share < PLAUSIBLE_FROM) | (False if unfamiliar is None else unfamiliar)
-        best = np.argsort(-probabilities, axis=1, kind="stable")[:, :top]
-        confidences = np.take_along_axis(probabilities, best, axis=1).astype(np.float64).round(6)
         unsure = Prediction(probabilities, unfamiliar).unsure
-        return [
-            Recognition(info.id, tuple(map(Guess, [names[at] for at in places], shares)), doubt)
-            for info, places, shares, doubt in zip(
-                chunk.infos, best.tolist(), confidences.tolist(), unsure.tolist(), strict=True
-            )
-        ]
+        return list(map(Recognition, chunk.ids, guesses_of(probabilities, names, top), unsure.tolist()))
 
     return [result for chunk in in_threads(of_chunk, list(sketches.batches(CHUNK))) for result in chunk]

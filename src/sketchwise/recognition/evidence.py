@@ -2,6 +2,7 @@
 
 import io
 import math
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -33,26 +34,29 @@ class Activations:
         head = np.load(io.BytesIO(model.files["weights.npz"]), allow_pickle=False)["head.weight"]
         self._head = head.astype(np.float32) / self._temperature
 
-    def __call__(self, sketches: Sketches) -> tuple[Prediction, Floats]:
-        """Return what `recognize` would, and the cells."""
-        if len(sketches) <= CHUNK:
-            logits, cells = self._classifier.outputs(sketches, "logits", CELLS)
-        else:
-            outputs = [self._classifier.outputs(chunk, "logits", CELLS) for chunk in sketches.batches(CHUNK)]
-            logits, cells = map(np.concatenate, zip(*outputs, strict=True))
-        return Prediction(softmax(logits / self._temperature)), cells
+    def __call__(self, sketches: Sketches, choose: Callable[[Floats], Indexes]) -> tuple[Prediction, Floats]:
+        """Return what `recognize` would, and (sketches, labels, cells): the scores of the labels that `choose` picks.
 
-    def evidence(self, cells: Floats, labels: Indexes, chances: Floats, reading: Reading, naming: Naming) -> Floats:
-        """Return (sketches, labels, leaves): each part's share of a label's lead over the sketch's other `labels`.
+        A chunk's cells are large, so they are used while they are in the processor's cache.
+        """
+        probabilities, scores = [], []
+        for chunk in sketches.batches(CHUNK) if len(sketches) > CHUNK else [sketches]:
+            logits, cells = self._classifier.outputs(chunk, "logits", CELLS)
+            probabilities.append(softmax(logits / self._temperature))
+            features = cells.reshape(len(cells), -1, cells.shape[-1]).transpose(0, 2, 1)
+            scores.append(self._head[choose(probabilities[-1])] @ features)
+        return Prediction(np.concatenate(probabilities)), np.concatenate(scores)
+
+    def evidence(self, scores: Floats, chances: Floats, reading: Reading, naming: Naming) -> Floats:
+        """Return (sketches, labels, leaves): each part's share of a label's lead over the sketch's other labels.
 
         Those rivals count in proportion to their `chances`.
         """
-        count, side = cells.shape[:2]
-        scores = self._head[labels] @ cells.reshape(count, side * side, -1).transpose(0, 2, 1)
+        count, side = len(scores), math.isqrt(scores.shape[2])
         stretches, shares = reading.stretches, np.zeros((count, side * side, naming.ink.shape[1]))
         bounds, of_slots = stretches.starts[reading.ink.sketch_starts], naming.of_points[stretches.point_of_slot]
         _nearness(stretches.rows, stretches.lengths, bounds, of_slots, self._fitted, shares, np.empty(side))
-        evidence = np.zeros((*labels.shape, shares.shape[2]))
+        evidence = np.zeros((*chances.shape, shares.shape[2]))
         _share_out(scores, chances, shares, evidence)
         return evidence
 

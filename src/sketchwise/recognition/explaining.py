@@ -14,13 +14,13 @@ from sketchwise.core.results import Failure, answer
 from sketchwise.core.sketch import Sketch
 from sketchwise.core.sketches import Sketches
 from sketchwise.core.threads import in_threads
-from sketchwise.recognition.classify import Guess, label_finder, label_indexes, predict
+from sketchwise.recognition.classify import guesses_of, label_finder, label_indexes, predict
 from sketchwise.recognition.evidence import activations_of, by_removal
 from sketchwise.recognition.explanation import Branch, EvidenceKind, Explanation, Part
 from sketchwise.recognition.methods.parts import Naming, PartNamer, Reading, runs_of
 from sketchwise.recognition.model import Model, ModelLike, load_model
 from sketchwise.recognition.part_features import divider_of
-from sketchwise.recognition.prediction import Prediction, softmax
+from sketchwise.recognition.prediction import Prediction, likeliest, softmax
 
 
 @dataclass(frozen=True)
@@ -98,16 +98,18 @@ class _Explainer:
 
     def explanations(self, asked: int | None, removal: bool, sketches: Sketches) -> list[Explanation]:
         activations = None if removal else self._activations
-        prediction, cells = activations(sketches) if activations else (predict(self.classifier, sketches), None)
+        choose = partial(_subjects, asked)
+        prediction, scores = (
+            activations(sketches, choose) if activations else (predict(self.classifier, sketches), None)
+        )
         reading = self._namer.read(sketches.ink, sketches.ordered)
         classes, known = self._classes(sketches, prediction, reading, asked)
         naming = self._namer.name(reading, classes)
 
-        ranked = np.argsort(-prediction.probabilities, axis=1, kind="stable")[:, : SETTINGS.guesses]
-        labels = ranked if asked is None else np.array([[asked, *row[row != asked]][: len(row)] for row in ranked])
+        labels = choose(prediction.probabilities)
         chances = prediction.probabilities[np.arange(len(labels))[:, None], labels].astype(np.float64)
-        if activations and cells is not None:
-            evidence = activations.evidence(cells, labels, chances, reading, naming)
+        if activations and scores is not None:
+            evidence = activations.evidence(scores, chances, reading, naming)
         else:
             evidence = by_removal(self.classifier, sketches, labels, chances, naming, known)
         evidence = evidence[:, : SETTINGS.branches].round(3) + 0.0  # never -0.0
@@ -115,9 +117,9 @@ class _Explainer:
         kind: EvidenceKind = "activation" if activations else "removal"
         names, results = self.classifier.labels, []
         subjects = zip(labels.tolist(), chances.round(6).tolist(), evidence, strict=True)
-        for sketch, (guesses, unsure), parts, its_class, (its_labels, its_chances, nats) in zip(
-            sketches, self._guesses(prediction, ranked), self._parts(sketches.ink, naming, known),
-            classes.tolist(), subjects, strict=True,
+        for sketch, guesses, unsure, parts, its_class, (its_labels, its_chances, nats) in zip(
+            sketches, guesses_of(prediction.probabilities, names, SETTINGS.guesses), prediction.unsure.tolist(),
+            self._parts(sketches.ink, naming, known), classes.tolist(), subjects, strict=True,
         ):  # fmt: skip
             part_names, weights = [part.label for part in parts.values()], nats.take(list(parts), 1).tolist()
             tree = tuple(
@@ -127,15 +129,6 @@ class _Explainer:
             parts_of = self._class_names[its_class] if parts else None
             results.append(Explanation(sketch.id, guesses, unsure, tuple(parts.values()), parts_of, tree, kind, sketch))
         return results
-
-    def _guesses(self, prediction: Prediction, ranked: Indexes) -> list[tuple[tuple[Guess, ...], bool]]:
-        """Return what `recognize` would say of each sketch: its guesses, and whether it is unsure."""
-        names, probabilities, unsure = self.classifier.labels, prediction.probabilities, prediction.unsure
-        best = probabilities[np.arange(len(ranked))[:, None], ranked].astype(np.float64).round(6)
-        return [
-            (tuple(map(Guess, [names[label] for label in labels], chances)), doubt)
-            for labels, chances, doubt in zip(ranked.tolist(), best.tolist(), unsure.tolist(), strict=True)
-        ]
 
     def _classes(
         self, sketches: Sketches, prediction: Prediction, reading: Reading, asked: int | None
@@ -174,6 +167,12 @@ class _Explainer:
 
 
 _explainer = lru_cache(maxsize=4)(_Explainer)
+
+
+def _subjects(asked: int | None, probabilities: Floats) -> Indexes:
+    """Return the labels to weigh for each sketch: the one asked for, if any, and then the likeliest."""
+    ranked = likeliest(probabilities, SETTINGS.guesses)
+    return ranked if asked is None else np.array([[asked, *row[row != asked]][: len(row)] for row in ranked])
 
 
 def _places(classifier: Model, parts: Model) -> Indexes:

@@ -120,8 +120,8 @@ def _autoencoder(model: ModelLike) -> Model:
 
 
 def _check_sound(sketches: Sketches) -> Sketches:
-    if error := next((info.error for info in sketches.infos if info.error), None):
-        raise InputError(error)
+    if errors := sketches.errors:
+        raise InputError(errors[0])
     return sketches
 
 

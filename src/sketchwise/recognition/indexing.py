@@ -132,7 +132,7 @@ def _embedded(batches: Iterable[Sketch | Sketches], stamp: tuple[int, ...], mode
     for batch in map(as_batch, batches):
         entry.ids += batch.ids
         entry.labels += batch.labels
-        entry.errors += [info.error for info in batch.infos if info.error]
+        entry.errors += batch.errors
         rows.append(search_vectors(batch, model))
     return _Part(entry, _stacked(rows))
 

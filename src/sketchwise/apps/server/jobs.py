@@ -4,7 +4,6 @@ import io
 import shutil
 import tempfile
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -100,7 +99,7 @@ def generate(body: Body, index: int | None, **options: Any) -> Reply:
 
 
 def train(body: Body, **options: Any) -> Model:
-    return portable(sw.train(body.all(), "few-shot", **options))
+    return sw.train(body.all(), "few-shot", **options)
 
 
 def labels(model: ModelLike, job: Any) -> Reply:
@@ -112,11 +111,6 @@ def zipped(model: Model) -> Reply:
     with tempfile.TemporaryDirectory() as scratch:
         model.save(folder := Path(scratch, "my-model"))
         return Reply(Path(shutil.make_archive(str(folder), "zip", scratch, folder.name)).read_bytes(), "my-model.zip")
-
-
-def portable(model: Model) -> Model:
-    """Return a model without its loaded networks, which cannot pass between processes."""
-    return replace(model)
 
 
 def _json(value: Any) -> Reply:

@@ -77,7 +77,7 @@ def add_routes(app: FastAPI, service: Service) -> None:
     async def download_model(model: str) -> Response:
         """Give a taught model's folder as a zip archive."""
         with service.files.place() as lane:
-            return _response(await lane.run(partial(jobs.zipped, jobs.portable(service.taught(model)))))
+            return _response(await lane.run(partial(jobs.zipped, service.taught(model))))
 
     @app.delete("/api/models/{model}", status_code=204, responses={"4XX": answers(None)["4XX"]})
     async def forget_model(model: str) -> None:

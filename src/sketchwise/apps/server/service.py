@@ -69,8 +69,6 @@ class Service:
                 held.enter_context(lane.place())
             if lane is self.guesses:
                 return cast(T, await self._gatherer.run(body, **options))
-            if isinstance(options.get("model"), Model):
-                options["model"] = jobs.portable(options["model"])
             return await lane.run(partial(job, body, **options))
 
     def classifier(self, name: str | None) -> ModelLike:

@@ -89,8 +89,8 @@ load = SparseClassifier
 def codes(sketches: Sketch | Iterable[Sketch], model: ModelLike) -> Floats:
     """Return (sketches, 2, atoms): how much of each atom is in the whole sketch, and on average in its parts."""
     coder, batch = _sparse(model), as_batch(sketches)
-    if error := next((info.error for info in batch.infos if info.error), None):
-        raise InputError(error)
+    if errors := batch.errors:
+        raise InputError(errors[0])
     count = len(coder.settings["atoms"])
     found = in_threads(coder.predictor.features, list(batch.batches(CHUNK)))
     return np.concatenate([np.empty((0, 2 * count), np.float32), *found]).reshape(-1, 2, count)
