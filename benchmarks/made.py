@@ -19,7 +19,7 @@ import scenes  # noqa: E402
 
 def doodles(count: int, classes: int = 30) -> sw.Sketches:
     """Return labelled sketches of the size of Quick, Draw!'s: on average five strokes of nine points, in 0..255."""
-    rng, sketches = np.random.default_rng(0), []
+    rng, labels, sketches = np.random.default_rng(0), sw.load_model().labels, []
     forms = [
         [rng.normal(0, 22, (points, 2)).cumsum(0) + rng.uniform(70, 185, 2) for points in rng.integers(2, 17, strokes)]
         for strokes in rng.integers(1, 10, classes)
@@ -27,7 +27,7 @@ def doodles(count: int, classes: int = 30) -> sw.Sketches:
     for number in range(count):
         form, stretch = forms[number % classes], rng.uniform(0.7, 1.1, 2)
         strokes = [rng.normal(stroke * stretch, 6).round().clip(0, 255) for stroke in form]
-        sketches.append(sw.Sketch(strokes, id=str(5 * 10**15 + number), label=f"form {number % classes}"))
+        sketches.append(sw.Sketch(strokes, id=str(5 * 10**15 + number), label=labels[number % classes]))
     return sw.Sketches(sketches)
 
 
