@@ -2,7 +2,7 @@
 
     python recipes/quickdraw.py DATA_FOLDER src/sketchwise/models/quickdraw
 
-Run it again after an interruption and it goes on from its checkpoints.
+Run it again after an interruption and it goes on from its checkpoints. On several GPUs, start it with torchrun.
 """
 
 import logging
@@ -19,6 +19,7 @@ from sketchwise.learning.compact_net import CompactNet, NetShape
 from sketchwise.learning.distilling import Teacher, judged, variants, with_scribbles
 from sketchwise.learning.loop import Schedule
 from sketchwise.learning.options import Options, classes_of
+from sketchwise.learning.team import team
 
 TRAINING_FILES = ("quickdraw-train", "quickdraw-raw-train", "parts-train")
 VARIATION = Augmentation(mirror=0.25, unfinished=0.06)
@@ -62,7 +63,7 @@ def main(
 ) -> None:
     """DATA holds quickdraw-train, quickdraw-raw-train, parts-train and quickdraw-valid, each as .ndjson.gz."""
     logging.basicConfig(format="%(message)s")
-    logging.getLogger("sketchwise").setLevel(logging.INFO)
+    logging.getLogger("sketchwise").setLevel(logging.ERROR if team().rank else logging.INFO)
     sketches = sw.read(*(data / f"{name}.ndjson.gz" for name in TRAINING_FILES))
     valid = sw.read(data / "quickdraw-valid.ndjson.gz")
     options = Options(seed=seed, checkpoints=checkpoints)

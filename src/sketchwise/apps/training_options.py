@@ -64,15 +64,16 @@ def check_writable(folder: Path) -> None:
 class Reader:
     """Streams data, and remembers whether any of it was bad."""
 
-    failures = 0
+    failures = count = 0  # of bad sketches, and of sound ones
 
     def batches(self, paths: Sequence[Path]) -> Iterator["Sketches"]:
         from sketchwise.formats.reading import stream
-        from sketchwise.learning.training import sound
+        from sketchwise.learning.intake import sound
 
         for batch in stream(*paths):
             kept = sound(batch)
             self.failures += len(batch) - len(kept)
+            self.count += len(kept)
             yield kept
 
     def finish(self) -> None:

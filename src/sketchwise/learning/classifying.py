@@ -9,11 +9,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from sketchwise.core.arrays import Indexes
-from sketchwise.core.sketches import Sketches
 from sketchwise.imaging.render import RenderSettings, render_ink
 from sketchwise.learning.augment import Augmentation, augment
+from sketchwise.learning.dealing import Deck, Examples, class_sizes, pool_of
 from sketchwise.learning.loop import Arrays, N, Schedule, train_network
-from sketchwise.learning.options import Options, classes_of
+from sketchwise.learning.options import Options
+from sketchwise.learning.shards import Hand
 
 LABEL_SMOOTHING = 0.1
 WITHOUT_ORDER = 0.3  # the share of sketches shown with no motion, so that the network reads pictures too
@@ -21,7 +22,7 @@ WITHOUT_ORDER = 0.3  # the share of sketches shown with no motion, so that the n
 
 def train_classifier(
     build: Callable[[], N],
-    sketches: Sketches,
+    sketches: Examples,
     look: RenderSettings,
     variation: Augmentation,
     schedule: Schedule,
@@ -29,18 +30,17 @@ def train_classifier(
     without_order: float = WITHOUT_ORDER,
 ) -> tuple[N, dict[str, Any]]:
     """Train a network whose first output is the logits of the sketches' labels, in sorted order."""
-    _, classes = classes_of(sketches)
     # Added while training only, so that a class with many examples is not favoured afterwards (Menon et al., 2021).
-    head_start = np.log(np.bincount(classes)).astype(np.float32)
-    ink, targets, ordered = sketches.ink, classes, sketches.ordered
+    head_start = np.log(class_sizes(sketches)).astype(np.float32)
+    pool = pool_of(sketches)
     if options.lessons:
-        ink, targets = options.lessons  # type: ignore[assignment]
-        ordered, head_start = np.ones(len(ink), bool), np.zeros_like(head_start)
+        pool, head_start = Hand(*options.lessons, np.ones(len(options.lessons.ink), bool)), np.zeros_like(head_start)
 
     def batch_of(chosen: Indexes, rng: np.random.Generator) -> Arrays:
-        with_order = ordered[chosen] & (rng.random(len(chosen)) >= without_order)
+        ink, targets, ordered = pool.take(chosen)
+        with_order = ordered & (rng.random(len(chosen)) >= without_order)
         framing = replace(look, margin=look.margin * rng.uniform(0.6, 1.4))
-        return render_ink(augment(ink.take(chosen), variation, rng), with_order, framing), targets[chosen], head_start
+        return render_ink(augment(ink, variation, rng), with_order, framing), targets, head_start
 
     def loss_of(network: nn.Module, pixels: Tensor, wanted: Tensor, bias: Tensor) -> Tensor:
         logits = network(pixels)[0].float() + bias
@@ -48,4 +48,4 @@ def train_classifier(
             return functional.cross_entropy(logits, wanted.float())
         return functional.cross_entropy(logits, wanted, label_smoothing=LABEL_SMOOTHING)
 
-    return train_network(build, len(ink), batch_of, loss_of, schedule, options)
+    return train_network(build, pool if isinstance(pool, Deck) else len(pool.ink), batch_of, loss_of, schedule, options)

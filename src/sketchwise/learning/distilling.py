@@ -21,6 +21,7 @@ from sketchwise.learning.augment import Augmentation, augment, crossed
 from sketchwise.learning.loop import Arrays, device_of, on_device
 from sketchwise.learning.options import Lessons, Options, classes_of
 from sketchwise.learning.scribbles import scribbles
+from sketchwise.learning.team import add_up, joined, team
 
 MILD = Augmentation(mirror=0.25, unfinished=0.12)
 STRONG = replace(MILD, turn=12, stretch=0.22, shear=0.14, warp=0.04, shift=0.016, drop=0.1, mirror=0.4)
@@ -50,8 +51,9 @@ def variants(sketches: Sketches, count: int, seed: int) -> Ink:
     return Ink.join(in_threads(some, range(-(-count // BATCH))))
 
 
+@joined()
 def judged(teachers: Sequence[Teacher], ink: Ink, options: Options) -> Lessons:
-    """Return the ink with the teachers' joint opinion of it: their logits, averaged."""
+    """Return the ink with the teachers' joint opinion of it: their logits, averaged. A team shares the work."""
     device = device_of(options)
     networks = [teacher.network.to(device, torch.bfloat16 if device.type == "cuda" else None) for teacher in teachers]
 
@@ -59,12 +61,16 @@ def judged(teachers: Sequence[Teacher], ink: Ink, options: Options) -> Lessons:
         part = ink.span(first, min(first + BATCH, len(ink)))
         return tuple(render_ink(part, np.ones(len(part), bool), teacher.look) for teacher in teachers)
 
-    firsts, opinions = range(0, len(ink), BATCH), []
-    with torch.inference_mode():
-        for views in tracked(on_device(pixels_from, firsts, device), "asking the teachers", len(firsts)):
+    rank, size = team()
+    firsts = range(0, len(ink), BATCH)[rank::size]
+    opinions = torch.zeros(len(ink), networks[0].get_parameter("head.bias").numel(), dtype=torch.half, device=device)
+    with torch.no_grad():
+        batches = tracked(on_device(pixels_from, firsts, device), "asking the teachers", len(firsts))
+        for first, views in zip(firsts, batches, strict=True):
             logits = torch.stack([network(view)[0].float() for network, view in zip(networks, views, strict=True)])
-            opinions.append(logits.mean(0).softmax(1).half())
-    return Lessons(ink, torch.cat(opinions).cpu().numpy())
+            opinions[first : first + BATCH] = logits.mean(0).softmax(1)
+    add_up([opinions])
+    return Lessons(ink, opinions.cpu().numpy())
 
 
 def with_scribbles(lessons: Lessons, seed: int) -> Lessons:

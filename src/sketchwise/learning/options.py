@@ -11,6 +11,7 @@ from sketchwise.core.arrays import Floats, Indexes
 from sketchwise.core.errors import UsageError
 from sketchwise.core.ink import Ink
 from sketchwise.core.sketches import Sketches
+from sketchwise.learning.team import team
 from sketchwise.recognition.methods import METHODS
 
 SMALLEST_SIZE, LARGEST_SIZE = 32, 512  # pixels a side
@@ -56,6 +57,8 @@ def checked_options(method: str | None, given: Mapping[str, Any], comparing: Seq
     """
     if method is not None and method not in METHODS:
         raise UsageError(f"there is no method {method!r}; choose from {', '.join(METHODS)}")
+    if comparing and team().size > 1:
+        raise UsageError("methods are compared in one process: run this without torchrun")
     names = [field.name for field in fields(Options) if field.name != "method"]
     if unknown := set(given) - set(names):
         raise UsageError(f"there is no option {min(unknown)!r}; choose from {', '.join(names)}")

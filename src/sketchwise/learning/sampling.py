@@ -1,6 +1,6 @@
 """A few of each class, drawn from a stream of any length in one pass."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -20,10 +20,19 @@ def sample_per_class(batches: Iterable[Sketches], per_class: int, seed: int = 0)
     >>> sample_per_class([Sketches(Sketch([[(0, 0)]], label=label) for label in "aaaab")], 2).labels
     ['a', 'a', 'b']
     """
+    return _sample(batches, lambda classes: per_class, seed)
+
+
+def sample_of_all(batches: Iterable[Sketches], most: int, seed: int = 0) -> Sketches:
+    """`sample_per_class` with `most` sketches to share among the classes, of which each gets at least one."""
+    return _sample(batches, lambda classes: max(most // max(classes, 1), 1), seed)
+
+
+def _sample(batches: Iterable[Sketches], quota: Callable[[int], int], seed: int) -> Sketches:
     reservoir, rng = Reservoir(), np.random.default_rng(seed)
     for batch in batches:
-        reservoir.offer(batch, rng.random(len(batch)), per_class)
-    reservoir.sift(per_class)
+        reservoir.offer(batch, rng.random(len(batch)), quota(len(reservoir.numbers)))
+    reservoir.sift(quota(len(reservoir.numbers)))
     return reservoir.kept
 
 

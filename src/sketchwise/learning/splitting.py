@@ -34,12 +34,15 @@ def originals(sketches: Sketches) -> Indexes:
 
 
 def held_out(sketches: Sketches, share: float, seed: int) -> Flags:
-    """Choose about that share of each class: at least one of three or more, and never the last."""
+    """Choose about that share of each class."""
     classes = classes_of(sketches)[1] + 1  # the unlabelled count as one more class
-    sizes = np.bincount(classes)
-    wanted = np.round(sizes * min(share, MOST_HELD_OUT / len(classes)))
-    wanted = np.minimum(np.maximum(wanted, (sizes >= 3) & (share > 0)), sizes - 1)
+    wanted = how_many_held_out(np.bincount(classes), min(share, MOST_HELD_OUT / len(classes)))
     return ranks_within(classes, np.random.default_rng(seed).permutation(len(classes))) < wanted[classes]
+
+
+def how_many_held_out(sizes: Indexes, share: float) -> Indexes:
+    """Return that share of each class's size, but at least one of three or more, and never the last."""
+    return np.minimum(np.maximum(np.round(sizes * share).astype(np.int64), (sizes >= 3) & (share > 0)), sizes - 1)
 
 
 def sample_of_each(classes: Indexes, most: int, seed: int) -> Flags:

@@ -1,98 +1,193 @@
 """`train`: learn a model from sketches."""
 
+import hashlib
 import logging
-import unicodedata
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from dataclasses import fields, replace
 from importlib import import_module
 from importlib.util import find_spec
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from sketchwise.core.errors import InputError, needs_extra
+from sketchwise.core.errors import InputError, LimitError, UsageError, needs_extra
 from sketchwise.core.progress import tracked
-from sketchwise.core.results import as_batch
-from sketchwise.core.sketch import Info, Sketch
 from sketchwise.core.sketches import Sketches
-from sketchwise.core.threads import ahead, thread_count
+from sketchwise.core.threads import ahead, in_threads, thread_count
+from sketchwise.learning.dealing import Deck, Examples, dealt, sample_of
+from sketchwise.learning.intake import AnyPath, Data, Intake
+from sketchwise.learning.intake import sound as sound
+from sketchwise.learning.labels import check_labels as check_labels
+from sketchwise.learning.labels import with_labels_checked
 from sketchwise.learning.options import Options, checked_options, classes_of
+from sketchwise.learning.sampling import sample_of_all, sample_per_class
 from sketchwise.learning.scoring import score_classes
-from sketchwise.learning.splitting import held_out, originals
+from sketchwise.learning.shards import Shards
+from sketchwise.learning.splitting import MOST_HELD_OUT, held_out, originals
+from sketchwise.learning.team import agree, joined, team
 from sketchwise.recognition.methods import METHODS
 from sketchwise.recognition.model import Model
 
 log = logging.getLogger(__name__)
+Given = Data | AnyPath | Sequence[AnyPath]
 FINE_TUNE_FROM, FINE_TUNE_FROM_EACH = 3000, 20  # sketches in all, and on average in a class
-WHAT_A_LABEL_IS = 'a label is a row\'s "word", or the name of the folder that holds the file'
+STREAM_FROM, MOST_LOADED = 250, 2000  # megabytes of sketches in memory; the second is for methods that cannot stream
 
 
+class _FollowersModel(Model):
+    def save(self, folder: AnyPath, overwrite: bool = False) -> None:
+        """Do nothing: every process runs the same script, and process 0 writes the same model."""
+
+
+@joined()
 def train(
-    sketches: Iterable[Sketch], method: str | None = None, *, valid: Iterable[Sketch] | None = None, **options: Any
+    sketches: Given,
+    method: str | None = None,
+    *,
+    valid: Given | None = None,
+    per_class: int | None = None,
+    memory: float | None = None,
+    **options: Any,
 ) -> Model:
     """Learn a model. With no `method` it is a classifier, made in the way that suits the amount of data.
 
-    Some sketches are held out, to calibrate and score the model, unless `valid` gives others for that.
-    `options` are the fields of `Options`.
+    Some sketches are held out, to calibrate and score the model, unless `valid` gives others for that. Paths, or what
+    `stream` yields, are streamed if they would take more than `memory` megabytes. `per_class` takes only so many of
+    each class, at random. `options` are the fields of `Options`.
     """
     chosen = checked_options(method, options)
-    examples, held = sound(as_batch(sketches)), None if valid is None else sound(as_batch(valid))
-    if not len(examples):
-        raise InputError("there are no sketches to learn from")
+    if per_class is not None and per_class < 1:
+        raise UsageError(f"per-class must be at least 1, not {per_class}")
+    if memory is not None and not memory > 0:
+        raise UsageError(f"memory must be a number of megabytes above 0, not {memory}")
+    given = None if valid is None else _validation_set(Intake(valid), memory, chosen.seed)
+    intake = Intake(sketches)
+    if per_class:
+        intake = Intake(sample_per_class(intake, per_class, chosen.seed))
     job = METHODS[method].job if method else "classify"
-    if job == "classify":
-        check_labels(examples)
-    chosen = checked_options(method or suited_method(examples, chosen), options)
-    fitter = fitter_of(chosen.method)
-    if job == "classify":
-        trace_pictures(examples)
-    with needs_extra("train", f"the method {chosen.method}"):
-        if held is None:
-            kept_back = held_out(examples, chosen.hold_out * (not METHODS[chosen.method].scores_itself), chosen.seed)
-            if job == "classify" and kept_back.any():  # a copy of a sketch that is learnt would be no test
-                inks = originals(examples)
-                kept_back &= ~np.isin(inks, inks[~kept_back])
-            examples, held = (examples[~kept_back] if kept_back.any() else examples), examples[kept_back]
-        elif job == "classify":
-            held = _of_known_classes(held, examples)
-        if job == "classify" and (valid is not None or METHODS[chosen.method].scores_itself):
-            _warn_of_copies(examples, held)
-        model: Model = fitter.fit(examples, held, chosen)
+    with ExitStack() as stack:
+        examples: Examples
+        if _must_stream(intake, method, chosen, memory):
+            chosen = checked_options(method or _suited(intake.labels(), chosen), options)
+            fitter = fitter_of(chosen.method)
+            examples, held = _streamed(intake, given, stack.enter_context(closing(Shards(chosen.seed))), chosen)
+        else:
+            if not len(examples := Sketches.join(intake)):
+                raise InputError("there are no sketches to learn from")
+            if job == "classify":
+                check_labels(examples)
+            chosen = checked_options(method or suited_method(examples, chosen), options)
+            fitter = fitter_of(chosen.method)
+            examples, held = _split(examples, given, chosen)
+        if team().size > 1:
+            agree("sketches", examples.digest if isinstance(examples, Deck) else _digest_of(examples))
+            if not _trains_a_network(chosen):
+                log.warning("%s trains no network, so more processes make it no faster", chosen.method)
+        with needs_extra("train", f"the method {chosen.method}"):
+            model: Model = fitter.fit(examples, held, chosen)
+    if team().rank:
+        model = _FollowersModel(*(getattr(model, field.name) for field in fields(model)))
     return replace(
         model,
         accuracy=model.accuracy or (_measured(model, held) if len(held) else {}),
-        command=_call(chosen.method, options),
+        command=_call(chosen.method, {"per_class": per_class, "memory": memory, **options}),
         training={"examples": len(examples), "seed": chosen.seed, **model.training},
     )
 
 
+def _split(examples: Sketches, held: Sketches | None, options: Options) -> tuple[Sketches, Sketches]:
+    """Return the sketches to learn from, and those to score on."""
+    row, is_given = METHODS[options.method], held is not None
+    if row.job == "classify":
+        trace_pictures(examples)
+    if held is None:
+        kept_back = held_out(examples, options.hold_out * (not row.scores_itself), options.seed)
+        if row.job == "classify" and kept_back.any():  # a copy of a sketch that is learnt would be no test
+            inks = originals(examples)
+            kept_back &= ~np.isin(inks, inks[~kept_back])
+        examples, held = (examples[~kept_back] if kept_back.any() else examples), examples[kept_back]
+    elif row.job == "classify":
+        held = _of_known_classes(held, examples)
+    if row.job == "classify" and (is_given or row.scores_itself):
+        # With nothing held, each example is scored by what the others teach.
+        inks, held_inks = np.split(originals(Sketches.join([examples, held])), [len(examples)])
+        _warn_of_copies(int((held_inks < len(examples)).sum()) if len(held) else len(inks) - len(set(inks)))
+    return examples, held
+
+
+def _streamed(intake: Intake, valid: Sketches | None, shards: Shards, options: Options) -> tuple[Deck, Sketches]:
+    """`_split` for sketches that do not fit in memory."""
+    log.info("the sketches take too much memory to load, so they are shuffled on disk first")
+    classifies = METHODS[options.method].job == "classify"
+    batches = tracked(map(_traced, with_labels_checked(intake) if classifies else intake), "shuffling")
+    deck, held, copies = dealt(batches, shards, valid, options)
+    if len(deck) < team().size:
+        raise InputError(f"{len(deck)} sketches cannot be shared by {team().size} processes")
+    log.info("%s sketches to learn from", f"{len(deck):,}")
+    if classifies:
+        held = _of_known_classes(held, sample_of(deck))
+        _warn_of_copies(copies)
+    return deck, held
+
+
+def _must_stream(intake: Intake, method: str | None, options: Options, memory: float | None) -> bool:
+    """Read until it is clear. Raises if the sketches are too many for a method that has to hold them all."""
+    if intake.fits(memory or STREAM_FROM):
+        return False
+    if _can_stream(method or _suited(intake.labels(), options), options):
+        return True
+    if intake.fits(most := memory or MOST_LOADED):  # such as a few large photos of each class
+        return False
+    if _can_stream(method := method or _suited(intake.labels(), options), options):
+        return True
+    raise LimitError(
+        f"{method} holds all its sketches in memory, and these take more than {most:,g} MB: take a sample with "
+        "--per-class N, allow more with --memory MB, or use --method compact, which streams"
+    )
+
+
+def _can_stream(method: str, options: Options) -> bool:
+    return (method in ("compact", "strokes") or (method == "pretrained" and options.fine_tune)) and not options.lessons
+
+
+def _trains_a_network(options: Options) -> bool:
+    if options.method == "pretrained":
+        return options.fine_tune or options.combine
+    return METHODS[options.method].fits not in ("few_shot", "kernel_svm", "fisher", "ngram")
+
+
+def _validation_set(intake: Intake, memory: float | None, seed: int) -> Sketches:
+    if intake.fits(memory or STREAM_FROM):
+        return Sketches.join(intake)
+    sample = sample_of_all(intake, MOST_HELD_OUT, seed)
+    log.warning("the validation sketches take too much memory to load, so %s of them are used", f"{len(sample):,}")
+    return sample
+
+
 def suited_method(sketches: Sketches, options: Options) -> str:
     """Choose how to learn a classifier: a head on the shipped network, or with enough data a fine-tune of it."""
+    if (method := _suited(sketches.labels, options)) == "few-shot" and _are_many(sketches.labels):
+        log.warning('with so many sketches a fine-tune would do better: run pip install ".[train]" in the checkout')
+    return method
+
+
+def _suited(labels: list[str | None], options: Options) -> str:
     if options.backbone or options.combine or options.fine_tune:
         return "pretrained"
     if options.from_scratch or options.lessons or options.size or options.epochs:
         return "compact"  # only a network has these
-    if len(sketches) < max(FINE_TUNE_FROM, FINE_TUNE_FROM_EACH * len(set(sketches.labels))):
-        return "few-shot"
-    if not all(map(find_spec, ("torch", "onnx", "onnxscript"))):
-        log.warning('with so many sketches a fine-tune would do better: run pip install ".[train]" in the checkout')
-        return "few-shot"
-    return "compact"
+    return "compact" if _are_many(labels) and all(map(find_spec, ("torch", "onnx", "onnxscript"))) else "few-shot"
+
+
+def _are_many(labels: list[str | None]) -> bool:
+    return len(labels) >= max(FINE_TUNE_FROM, FINE_TUNE_FROM_EACH * len(set(labels)))
 
 
 def fitter_of(method: str) -> ModuleType:
     with needs_extra("train", f"the method {method}"):
         return import_module(f"sketchwise.learning.methods.{METHODS[method].fits}")
-
-
-def sound(sketches: Sketches) -> Sketches:
-    """Leave out the places in a stream that hold no sketch, and say why each is there."""
-    errors = [info.error for info in sketches.infos]
-    for error in filter(None, errors):
-        log.warning("error: %s", error)
-    return sketches[np.array([not error for error in errors])] if any(errors) else sketches
 
 
 def trace_pictures(sketches: Sketches) -> None:
@@ -102,51 +197,9 @@ def trace_pictures(sketches: Sketches) -> None:
         pass
 
 
-def check_labels(sketches: Sketches) -> None:
-    """Raise unless a classifier can be learnt from these."""
-    bare = [at for at, label in enumerate(sketches.labels) if label is None]
-    if len(bare) == len(sketches):
-        raise InputError(f"none of the {len(bare):,} sketches has a label: {WHAT_A_LABEL_IS}")
-    if bare:
-        first = place_of(sketches.infos[bare[0]], bare[0])
-        raise InputError(f"{len(bare):,} of {len(sketches):,} sketches have no label, {first} first: {WHAT_A_LABEL_IS}")
-    labels = set(sketches.labels)
-    if odd := [label for label in labels if not isinstance(label, str)]:
-        raise InputError(f"labels must be text, not {odd[0]!r}")
-    if len(labels) < 2:
-        raise InputError(
-            f"there is only one class, {labels.pop()!r}, and a classifier needs two or more: {WHAT_A_LABEL_IS}"
-        )
-    _refuse_lookalikes(sorted(map(str, labels)))
-    _refuse_loose_files(sketches)
-
-
-def _refuse_lookalikes(labels: list[str]) -> None:
-    """A stray space, or an accent stored as macOS stores it, would split a class into two that print the same."""
-    seen: dict[str, str] = {}
-    for label in labels:
-        if (other := seen.setdefault(unicodedata.normalize("NFC", label.strip()), label)) != label:
-            raise InputError(f"the labels {other!a} and {label!a} look the same but differ: spell them alike, or apart")
-
-
-def _refuse_loose_files(sketches: Sketches) -> None:
-    """A file that lies beside the class folders takes its label from the folder round them all, which is no class."""
-    labels = {info.source: info.label for info in sketches.infos if info.source}
-    files = {Path(file).parent: file for file in labels}
-    folders = {folder.resolve(): (labels[file], file) for folder, file in files.items()}
-    classes = {folder: named for folder, named in folders.items() if folder.name == named[0]}
-    for folder, (label, _) in classes.items():
-        for outer in folder.parents:
-            if outer in classes and classes[outer][0] != label:
-                raise InputError(
-                    f"{classes[outer][1]} lies beside the class folders, so it has no label: move it into one, or away"
-                )
-
-
-def place_of(info: Info, at: int) -> str:
-    """Name a sketch in a message."""
-    name = info.id or f"number {at + 1}"
-    return f"{name} in {info.source}" if info.source and info.source not in name else name
+def _traced(batch: Sketches) -> Sketches:
+    in_threads(lambda picture: picture.ink, [info.picture for info in batch.infos if info.picture])
+    return batch
 
 
 def _of_known_classes(held: Sketches, examples: Sketches) -> Sketches:
@@ -156,11 +209,13 @@ def _of_known_classes(held: Sketches, examples: Sketches) -> Sketches:
     return held if known.all() else held[known]
 
 
-def _warn_of_copies(examples: Sketches, held: Sketches) -> None:
-    """With nothing `held`, each example is scored by what the others teach."""
-    inks, held_inks = np.split(originals(Sketches.join([examples, held])), [len(examples)])
-    if copies := (held_inks < len(examples)).sum() if len(held) else len(inks) - len(set(inks)):
+def _warn_of_copies(copies: int) -> None:
+    if copies:
         log.warning("%d sketches are exact copies of ones that are learnt, so the score may be too high", copies)
+
+
+def _digest_of(sketches: Sketches) -> str:
+    return hashlib.sha256(sketches.ink.points.tobytes() + ascii(sketches.labels).encode()).hexdigest()
 
 
 def _measured(model: Model, held: Sketches) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from sketchwise.learning.augment import Augmentation
 from sketchwise.learning.calibration import best_temperature
 from sketchwise.learning.classifying import train_classifier
 from sketchwise.learning.compact_net import WEIGHTS, CompactNet, NetShape, load_network, packed_weights
+from sketchwise.learning.dealing import Examples, sample_of
 from sketchwise.learning.exporting import to_int8, to_onnx
 from sketchwise.learning.familiarity import centres_of, class_files, sums_by_class
 from sketchwise.learning.fitting import rows_of
@@ -29,6 +30,7 @@ from sketchwise.recognition.prediction import softmax
 from sketchwise.recognition.runtime import Network
 
 FROM_SCRATCH = Schedule(epochs=30, batch=512)
+FROM_SCRATCH_SEES = 100_000_000  # sketches in all, or about
 FINE_TUNING = Schedule(epochs=25, batch=256, muon_rate=0.007)
 FINE_TUNING_SEES = 1_000_000  # sketches in all, or about; a large set needs fewer passes
 FROM_LESSONS = Schedule(epochs=5, batch=1024)
@@ -38,15 +40,16 @@ CENTRES_FROM = 2000  # sketches
 INT8_MAY_COST = 0.003  # of top-1 accuracy
 
 
-def fit(sketches: Sketches, valid: Sketches, options: Options) -> Model:
-    labels, _ = classes_of(sketches)
+def fit(sketches: Examples, valid: Sketches, options: Options) -> Model:
+    labels, _ = classes_of(sample := sample_of(sketches))
     look = RenderSettings(size=options.size or 64, motion=True)
     variation = Augmentation(mirror=0.5 * options.mirror, spin=float(options.rotate), unfinished=0.05)
     schedule = FROM_SCRATCH if options.from_scratch else FINE_TUNING
     if options.lessons:
         variation, schedule = NUDGE, FROM_LESSONS
     elif options.from_scratch:  # a small set still needs enough steps
-        schedule = replace(schedule, batch=int(np.clip(len(sketches) // 16, 16, schedule.batch)))
+        epochs = float(np.clip(FROM_SCRATCH_SEES / len(sketches), 2, schedule.epochs))
+        schedule = replace(schedule, epochs=epochs, batch=int(np.clip(len(sketches) // 16, 16, schedule.batch)))
     else:
         epochs = float(np.clip(FINE_TUNING_SEES / len(sketches), 2, schedule.epochs))
         schedule = replace(schedule, epochs=epochs, batch=int(np.clip(len(sketches) // 32, 16, schedule.batch)))
@@ -61,8 +64,8 @@ def fit(sketches: Sketches, valid: Sketches, options: Options) -> Model:
         return network
 
     network, facts = train_classifier(build, sketches, look, variation, schedule, options)
-    model = package(network, sketches, valid, look, facts)
-    return model if options.lessons else _with_centres(model, sketches, valid, options.seed)
+    model = package(network, sample, valid, look, facts)
+    return model if options.lessons else _with_centres(model, sample, valid, options.seed)
 
 
 def _with_centres(model: Model, sketches: Sketches, valid: Sketches, seed: int) -> Model:

@@ -16,6 +16,7 @@ from sketchwise.imaging.render import RenderSettings, render
 from sketchwise.learning.augment import Augmentation
 from sketchwise.learning.backbone import BackboneNet, gentler_near_the_input, native_size
 from sketchwise.learning.classifying import train_classifier
+from sketchwise.learning.dealing import Examples, sample_of
 from sketchwise.learning.exporting import to_onnx
 from sketchwise.learning.feature_cache import cached_features
 from sketchwise.learning.fitting import Trial, calibrated, rows_of, with_symmetries
@@ -41,14 +42,15 @@ class _Members(NamedTuple):
     facts: dict[str, Any]
 
 
-def fit(sketches: Sketches, valid: Sketches, options: Options) -> Model:
+def fit(sketches: Examples, valid: Sketches, options: Options) -> Model:
+    sample = sample_of(sketches)
     encoder, look, helper, facts = members = _trained(sketches, options)
-    files = {ENCODER: to_onnx(encoder, {"pixels": render(sketches[:2], look)}, ["logits", "features"])}
+    files = {ENCODER: to_onnx(encoder, {"pixels": render(sample[:2], look)}, ["logits", "features"])}
     votes = {ENCODER: {"render": asdict(look), "share": 1 - COMPACT_SHARE * options.combine}}
     if helper:
         files[NETWORK] = helper.files[NETWORK]
         votes[NETWORK] = {"render": helper.settings["render"], "share": COMPACT_SHARE}
-    model = Model("pretrained", classes_of(sketches)[0], files, {"members": votes, "temperature": 1.0}, training=facts)
+    model = Model("pretrained", classes_of(sample)[0], files, {"members": votes, "temperature": 1.0}, training=facts)
     return calibrated(model, valid, partial(_logits, members, options))
 
 
@@ -57,8 +59,8 @@ def trial(sketches: Sketches, options: Options) -> Trial:
     return Trial(partial(_logits, members, options), members.facts)
 
 
-def _trained(sketches: Sketches, options: Options) -> _Members:
-    name, (labels, _) = options.backbone or DEFAULT_BACKBONE, classes_of(sketches)
+def _trained(sketches: Examples, options: Options) -> _Members:
+    name, (labels, _) = options.backbone or DEFAULT_BACKBONE, classes_of(sample_of(sketches))
     torch.manual_seed(options.seed)
     encoder = BackboneNet(name, len(labels), channels=1).eval()
     size = options.size or native_size(encoder)
@@ -69,11 +71,11 @@ def _trained(sketches: Sketches, options: Options) -> _Members:
         schedule = replace(FINE_TUNING, batch=int(np.clip(len(sketches) // 32, 8, largest)))
         encoder, facts = train_classifier(lambda: encoder, sketches, look, variation, schedule, options)
     else:
-        facts = _fit_head(encoder, with_symmetries(sketches, options), look, options)
+        facts = _fit_head(encoder, with_symmetries(sample_of(sketches), options), look, options)
     helper = None
     if options.combine:
         own = replace(options, method="compact", size=COMPACT_SIZE, epochs=None, from_scratch=False)
-        helper = compact.fit(sketches, sketches[:0], own)
+        helper = compact.fit(sketches, Sketches(), own)
         facts["compact"] = dict(helper.training)
     return _Members(encoder, look, helper, facts | {"backbone": encoder.name, "fine_tuned": options.fine_tune})
 

@@ -11,11 +11,14 @@ from torch.nn import functional
 
 from sketchwise.core.arrays import Indexes
 from sketchwise.core.ink import Ink
+from sketchwise.core.sketch import Info
 from sketchwise.core.sketches import Sketches
 from sketchwise.learning.augment import Augmentation, distort
+from sketchwise.learning.dealing import Deck, Examples, sample_of
 from sketchwise.learning.exporting import to_onnx
 from sketchwise.learning.loop import Arrays, Schedule, train_network
 from sketchwise.learning.options import Options, classes_of
+from sketchwise.learning.shards import Hand
 from sketchwise.learning.stroke_net import HEAD_WIDTH, KEY_HEADS, StrokeNet, StrokeShape
 from sketchwise.recognition.methods.strokes import CHOOSER, READER
 from sketchwise.recognition.model import Model
@@ -24,6 +27,7 @@ from sketchwise.recognition.pen_moves import CONTEXT, MOST_MOVES, STOP, fitted, 
 LARGE_FROM = 50_000  # sketches; fewer get the small network
 LARGE, SMALL = StrokeShape(), StrokeShape(width=128, layers=4, dropout=0)
 SCHEDULE = Schedule(epochs=40, batch=512, muon_rate=0.012, adam_rate=3e-3)
+SEES = 100_000_000  # sketches in all, at most; a huge set needs fewer passes
 VARIATION = Augmentation(turn=1.5, stretch=0.12, shear=0.02, warp=0.014, shift=0.002)  # mild, since it is learnt too
 WITHOUT_CLASS = 0.1  # the share of sketches shown as "any class", which guidance steers away from
 MIRRORED = 0.4  # the share shown in mirror image, and marked as such
@@ -31,20 +35,28 @@ TEMPERATURE, GUIDANCE = 0.6, 2.2
 HELD_OUT_MOST = 1024  # sketches to score
 
 
-def fit(sketches: Sketches, valid: Sketches, options: Options) -> Model:
-    labels, classes = classes_of(sketches)
-    ink, shape = thinned(sketches, MOST_MOVES - 1), LARGE if len(sketches) >= LARGE_FROM else SMALL
+def fit(sketches: Examples, valid: Sketches, options: Options) -> Model:
+    labels, classes = classes_of(sample_of(sketches))
+    pool = (
+        sketches if isinstance(sketches, Deck) else Hand(thinned(sketches, MOST_MOVES - 1), classes, sketches.ordered)
+    )
+    shape = LARGE if len(sketches) >= LARGE_FROM else SMALL
     variation = replace(VARIATION, mirror=0.5 * options.mirror, spin=float(options.rotate))
     batch = SCHEDULE.batch if shape is LARGE else int(np.clip(len(sketches) // 32, 16, 96))
 
     def batch_of(chosen: Indexes, rng: np.random.Generator) -> Arrays:
-        shown = np.where(rng.random(len(chosen)) < WITHOUT_CLASS, -1, classes[chosen]) % (len(labels) + 1)
-        varied, mirrored = distort(ink.take(chosen), variation, rng), rng.random(len(chosen)) < MIRRORED
+        ink, classes, _ = pool.take(chosen)
+        if isinstance(pool, Deck):
+            ink = thinned(Sketches.trusted(ink, [Info()] * len(ink)), MOST_MOVES - 1)
+        shown = np.where(rng.random(len(chosen)) < WITHOUT_CLASS, -1, classes) % (len(labels) + 1)
+        varied, mirrored = distort(ink, variation, rng), rng.random(len(chosen)) < MIRRORED
         flips = np.repeat(np.where(mirrored[:, None], (-1, 1), 1), point_counts(varied), 0)
         return _rows(replace(varied, points=varied.points * flips), shown + mirrored * (len(labels) + 1))
 
+    schedule = replace(SCHEDULE, epochs=float(np.clip(SEES / len(sketches), 2, SCHEDULE.epochs)), batch=batch)
+    examples = pool if isinstance(pool, Deck) else len(sketches)
     network, facts = train_network(
-        lambda: StrokeNet(len(labels), shape), len(ink), batch_of, _surprise, replace(SCHEDULE, batch=batch), options
+        lambda: StrokeNet(len(labels), shape), examples, batch_of, _surprise, schedule, options
     )
     return package(network, shape, labels, valid[:HELD_OUT_MOST], facts)
 

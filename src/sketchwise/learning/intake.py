@@ -1,0 +1,87 @@
+"""Taking in what is given to learn from: sketches, batches or paths, some of them bad, and perhaps too many."""
+
+import logging
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, islice
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from sketchwise.core.results import as_batch
+from sketchwise.core.sketch import Sketch
+from sketchwise.core.sketches import Sketches
+
+log = logging.getLogger(__name__)
+Data = Iterable[Sketch] | Iterable[Sketches]  # what `read` or `stream` gives
+AnyPath = str | PathLike[str]
+BATCH = 1024  # lone sketches are gathered into so many
+POINT_BYTES, SKETCH_BYTES, PIXEL_BYTES = 16, 500, 10  # in memory; a pixel is one of a picture's ink
+
+
+def sound(sketches: Sketches) -> Sketches:
+    """Leave out the places in a stream that hold no sketch, and say why each is there."""
+    for error in (errors := sketches.errors):
+        log.warning("error: %s", error)
+    return sketches[np.array([not info.error for info in sketches.infos])] if errors else sketches
+
+
+def sound_batches(data: Data) -> Iterator[Sketches]:
+    """Yield the sound sketches, in batches that are not empty."""
+    return filter(len, map(sound, _as_batches(data)))
+
+
+class Intake:
+    """A stream, of which only as much is held as has been asked for."""
+
+    def __init__(self, data: Data | AnyPath | Sequence[AnyPath]) -> None:
+        entries: Any = [data] if isinstance(data, str | PathLike) else data
+        first = entries[0] if isinstance(entries, Sequence) and len(entries) else None
+        if isinstance(first, str | PathLike):
+            from sketchwise.formats.reading import stream
+
+            entries = stream(*entries)
+        self._is_loaded = isinstance(first, Sketch)
+        self._rest = sound_batches(as_batch(entries) if self._is_loaded else entries)
+        self._head: deque[Sketches] = deque()
+        self._bytes = 0
+
+    def fits(self, megabytes: float) -> bool:
+        """Read on to the end, or until that much is held. Sketches that are in memory already always fit."""
+        while self._is_loaded or self._bytes <= megabytes * 1e6:
+            if (batch := next(self._rest, None)) is None:
+                return True
+            self._head.append(batch)
+            self._bytes += 0 if self._is_loaded else _bytes_of(batch)
+        return False
+
+    def labels(self) -> list[str | None]:
+        """Of what is held."""
+        return [label for batch in self._head for label in batch.labels]
+
+    def __iter__(self) -> Iterator[Sketches]:
+        """Yield it all, once, letting go of what is held."""
+        while self._head:
+            yield self._head.popleft()
+        yield from self._rest
+
+
+def _bytes_of(batch: Sketches) -> int:
+    if not any(info.picture for info in batch.infos):
+        return POINT_BYTES * len(batch.ink.points) + SKETCH_BYTES * len(batch)
+    pixels = sum(len(info.picture.pixels.places) for info in batch.infos if info.picture)
+    points = sum(len(sketch.ink.points) for sketch in batch if not sketch.info.picture)
+    return PIXEL_BYTES * pixels + POINT_BYTES * points + SKETCH_BYTES * len(batch)
+
+
+def _as_batches(data: Any) -> Iterator[Sketches]:
+    if isinstance(data, Sketches | str) or not isinstance(data, Iterable):
+        yield as_batch(data)  # type: ignore[arg-type]  # it says what to pass in place of a path
+        return
+    for is_batch, run in groupby(data, lambda entry: isinstance(entry, Sketches)):
+        if is_batch:
+            yield from run
+        else:
+            while lone := list(islice(run, BATCH)):
+                yield Sketches(lone)
