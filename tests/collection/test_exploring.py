@@ -99,3 +99,13 @@ def test_identical_dots(count, tmp_path):
 def test_nothing_to_explore():
     with pytest.raises(sw.InputError, match="no sketches"):
         sw.explore([])
+
+
+def test_a_stream_too_long_to_hold_is_refused_or_sampled(run, tmp_path, monkeypatch):
+    monkeypatch.setattr("sketchwise.collection.exploring.MAX_EXPLORED", 20)
+    sw.write(doodles(10), rows := tmp_path / "rows.ndjson")
+    rows.write_text(rows.read_text() + "not a row\n")
+    refused = run("explore", rows, "-o", tmp_path / "report")
+    assert refused.status == 1 and "--per-class" in refused.err and not (tmp_path / "report").exists()
+    found = run("explore", rows, "-o", tmp_path / "report", "--per-class", 4, "--json").rows[0]
+    assert [one["count"] for one in found["classes"]] == [4, 4, 4] and "rows.ndjson:31" in found["errors"][0]

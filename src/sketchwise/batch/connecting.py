@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import dask.config
@@ -25,8 +25,7 @@ _LOCAL_CLUSTER = {
 @contextmanager
 def local_client(workers: int) -> Iterator[Client]:
     """Start worker processes. They listen on loopback only, and with a key of their own: other users cannot join."""
-    with _quietly(), dask.config.set(_ANY_CLUSTER | _LOCAL_CLUSTER):
-        environment = os.environ.copy()
+    with _quietly(), dask.config.set(_ANY_CLUSTER | _LOCAL_CLUSTER), _environment_kept() as restore_environment:
         try:
             cluster = LocalCluster(
                 n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, security=True,
@@ -35,9 +34,7 @@ def local_client(workers: int) -> Iterator[Client]:
         except RuntimeError as fault:
             hint = 'in a script, start them under `if __name__ == "__main__":`'
             raise ClusterError(f"the workers did not start ({fault}); {hint}") from fault
-        finally:  # Dask limits its workers' threads through this process's environment
-            os.environ.clear()
-            os.environ.update(environment)
+        restore_environment()
         with cluster, Client(cluster, set_as_default=False) as client:
             yield client
 
@@ -51,6 +48,23 @@ def remote_client(address: str) -> Iterator[Client]:
             raise ClusterError(f"no Dask scheduler answers at {address} ({fault})") from None
         with client:
             yield client
+
+
+@contextmanager
+def _environment_kept() -> Iterator[Callable[[], None]]:
+    """Dask sets its workers' variables in this process, where they would limit the threads of all that is run later."""
+    names = ("PYTHONHASHSEED", "__DASK_PARENT_PID", *dask.config.get("distributed.nanny.pre-spawn-environ"))
+    before = {name: os.environ[name] for name in names if name in os.environ}
+
+    def restore() -> None:
+        for name in names:
+            os.environ.pop(name, None)
+        os.environ.update(before)
+
+    try:
+        yield restore
+    finally:
+        restore()
 
 
 @contextmanager

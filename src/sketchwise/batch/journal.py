@@ -19,9 +19,9 @@ from sketchwise.core.files import cache_folder
 log = logging.getLogger(__name__)
 KEPT_DAYS = 7  # for a run that is never finished
 _PLAIN_DATA = {"Sketch", "Sketches", "Segmentation"}  # besides sketchwise's records
-_ARRAYS = {
-    ("numpy", "dtype"), ("numpy", "ndarray"), ("numpy._core.multiarray", "_reconstruct"),
-    ("numpy._core.multiarray", "scalar"), ("numpy._core.numeric", "_frombuffer"),
+_OTHERS_DATA = {
+    ("builtins", "slice"), ("numpy", "dtype"), ("numpy", "ndarray"), ("numpy._core.numeric", "_frombuffer"),
+    ("numpy._core.multiarray", "_reconstruct"), ("numpy._core.multiarray", "scalar"),
 }  # fmt: skip
 
 
@@ -69,7 +69,7 @@ class _DataOnly(pickle.Unpickler):
     """Builds arrays and sketchwise's records, and calls nothing else, so that no file can make it run code."""
 
     def find_class(self, module: str, name: str) -> Any:
-        if (module, name) in _ARRAYS:
+        if (module, name) in _OTHERS_DATA:
             return super().find_class(module, name)
         if module.startswith("sketchwise."):
             kind: Any = getattr(import_module(module), name, None)

@@ -1,7 +1,7 @@
 """`explore`: take in a whole collection of sketches."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -12,14 +12,16 @@ from sketchwise.collection.looking import look_at
 from sketchwise.collection.means import ink_sum, sound_only
 from sketchwise.collection.suspects import doubts
 from sketchwise.collection.ways import OF_A_CLASS, OF_A_MIXTURE, by_typicality, consistency, ways_of
-from sketchwise.core.errors import UsageError
-from sketchwise.core.results import as_batch
+from sketchwise.core.errors import LimitError, UsageError
+from sketchwise.core.limits import MAX_EXPLORED
+from sketchwise.core.results import batches_of
 from sketchwise.core.sketch import Sketch
 from sketchwise.core.sketches import Sketches
 from sketchwise.core.spreading import Workers
 from sketchwise.core.threads import in_threads
 from sketchwise.imaging.render import RenderSettings
 from sketchwise.learning.options import classes_of
+from sketchwise.learning.sampling import sample_per_class
 from sketchwise.recognition.classify import predict
 from sketchwise.recognition.model import Model, ModelLike, load_model
 
@@ -29,12 +31,13 @@ NAMED_BY = 16  # typical sketches, on which the recogniser must mostly agree to 
 
 
 def explore(
-    sketches: Iterable[Sketch], *, labels: bool = True, model: ModelLike = None, seed: int = 0,
-    cluster: Workers | None = None,
+    sketches: Iterable[Sketch] | Iterable[Sketches], *, labels: bool = True, model: ModelLike = None, seed: int = 0,
+    per_class: int | None = None, cluster: Workers | None = None,
 ) -> Exploration:  # fmt: skip
     """Study a collection: each class's mean, ways and examples; a map; likely wrong labels; near duplicates.
 
-    With `labels=False` it is all one group. `save` on the result writes the report.
+    With `labels=False` it is all one group. `per_class` studies so many of each label, drawn at random from a stream
+    of any length. `save` on the result writes the report.
 
     >>> boxes = [Sketch([[(0, 0), (w, 0), (w, 9), (0, 9), (0, 0)]], label="box") for w in (9, 9, 30)]
     >>> explore(boxes).duplicates
@@ -42,8 +45,11 @@ def explore(
     """
     if seed < 0:
         raise UsageError(f"the seed must not be negative, as {seed} is")
-    given, recogniser, rng = as_batch(sketches), load_model(model, "classify"), np.random.default_rng(seed)
-    batch, indexes = sound_only(given), np.flatnonzero([info.error is None for info in given.infos])
+    if per_class is not None and per_class < 1:
+        raise UsageError(f"per-class must be at least 1, not {per_class}")
+    recogniser, rng = load_model(model, "classify"), np.random.default_rng(seed)
+    given = _all_of(sketches) if per_class is None else _some_of(batches_of(sketches), per_class, seed)
+    batch, indexes = sound_only(given), np.flatnonzero(given.sound)
     names, classes = classes_of(batch) if labels else ((), np.full(len(batch), -1))
     looks = look_at(batch, recogniser, rng, cluster)
     kinds, sizes = np.unique(classes, return_counts=True)
@@ -74,6 +80,31 @@ def explore(
         ),
         tuple(map(Place, indexes[mapped].tolist(), *cells_of(looks.features[mapped], rng).T.tolist())),
     )
+
+
+def _all_of(sketches: Iterable[Sketch] | Iterable[Sketches]) -> Sketches:
+    if isinstance(sketches, Sketches):
+        return sketches
+    batches, count = [], 0
+    for batch in batches_of(sketches):
+        batches.append(batch)
+        if (count := count + len(batch)) > MAX_EXPLORED:
+            raise LimitError(f"past the limit of {MAX_EXPLORED:,} sketches in one report: sample them with --per-class")
+    return Sketches.join(batches)
+
+
+def _some_of(batches: Iterable[Sketches], per_class: int, seed: int) -> Sketches:
+    """Return the sample, and after it the places that hold errors."""
+    failed: list[Sketch] = []
+
+    def sound() -> Iterator[Sketches]:
+        for batch in batches:
+            is_sound = batch.sound
+            failed.extend(batch[~is_sound])
+            yield batch if is_sound.all() else batch[is_sound]
+
+    sample = sample_per_class(sound(), per_class, seed)
+    return Sketches.join([sample, Sketches(failed)]) if failed else sample
 
 
 def _name_for(sketches: Sketches, model: Model) -> str | None:

@@ -73,7 +73,7 @@ class Exploration:
     @property
     def errors(self) -> list[str]:
         """Why each row or file that could not be read is left out."""
-        return [info.error for info in self.sketches.infos if info.error]
+        return self.sketches.errors
 
     def save(self, folder: str | PathLike[str], title: str | None = None) -> None:
         """Write the report, `index.html` and `report.json` among its files. It replaces only an earlier report."""

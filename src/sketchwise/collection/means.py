@@ -37,7 +37,7 @@ def mean_sketch(sketches: Iterable[Sketch], size: int = 256) -> Sketch:
 
 def sound_only(sketches: Sketches) -> Sketches:
     """Leave out the places of a stream that hold errors. Raises `InputError` if nothing is left."""
-    sound = np.array([info.error is None for info in sketches.infos], bool)
+    sound = sketches.sound
     if not sound.any():
         raise InputError(sketches.infos[0].error if len(sketches) else "there are no sketches")
     return sketches if sound.all() else sketches[sound]

@@ -12,3 +12,4 @@ MAX_SVG_COPIES = 100_000  # elements of one SVG that are drawn through `use` and
 MAX_SVG_STYLE_TESTS = 3_000_000  # tests of a CSS selector against an element, in one SVG
 MAX_ROW_BYTES = 256 << 20  # one line of ndjson
 MAX_UNPACKED_BYTES = 1 << 30  # one file that has to be held whole, after decompression
+MAX_EXPLORED = 2_000_000  # sketches of a stream in one report, which holds them all

@@ -63,9 +63,9 @@ def answer(
 ) -> R | list[R | Failure]:
     """Run `work` on the sketches that are sound, as one batch. The failure of a lone sketch is raised."""
     batch = as_batch(sketches)
-    sound = [at for at, info in enumerate(batch.infos) if info.error is None]
-    found = iter(work(batch if len(sound) == len(batch) else batch[sound]) if sound else ())
-    results = [next(found) if info.error is None else Failure(info.id, info.error) for info in batch.infos]
+    sound = batch[batch.sound] if batch.errors else batch
+    found = iter(work(sound) if len(sound) else ())
+    results = [Failure(info.id, info.error) if info.error else next(found) for info in batch.infos]
     if not isinstance(sketches, Sketch):
         return results
     if isinstance(results[0], Failure):

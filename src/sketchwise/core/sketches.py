@@ -73,6 +73,11 @@ class Sketches(Sequence[Sketch]):
         return [] if self._makers else [info.error for info in self.infos if info.error]
 
     @property
+    def sound(self) -> Flags:
+        """Which places hold a sketch, and not an error."""
+        return np.ones(len(self), bool) if self._makers else np.array([not info.error for info in self.infos], bool)
+
+    @property
     def ids(self) -> list[str | None]:
         return [info.id for info in self.infos]
 

@@ -1,22 +1,19 @@
 """`evaluate`: score a model, or compare methods, on labelled sketches."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from importlib import import_module
 from itertools import chain
 from os import PathLike
 from typing import Any
 
 from sketchwise.core.errors import InputError, UsageError
-from sketchwise.core.results import batches_of
-from sketchwise.core.sketch import Sketch
 from sketchwise.core.sketches import Sketches
 from sketchwise.core.spreading import Workers
+from sketchwise.learning.intake import Data, sound_batches
 from sketchwise.learning.scoring import score_classes
-from sketchwise.learning.training import sound
 from sketchwise.recognition.methods import METHODS
 from sketchwise.recognition.model import ModelLike, load_model
 
-Data = Iterable[Sketch] | Iterable[Sketches]  # what `read` or `stream` gives
 CLASSIFIERS = ", ".join(name for name, row in METHODS.items() if row.job == "classify")
 
 
@@ -44,9 +41,9 @@ def evaluate(
         if params is not None:
             raise UsageError(f"params are for segmenting methods, and {comparing[0]} is not one")
         if protocol.get("test") is not None:
-            protocol["test"] = Sketches.join(_batches(protocol["test"]))
+            protocol["test"] = Sketches.join(sound_batches(protocol["test"]))
         compare = import_module("sketchwise.learning.comparing").compare
-        return compare(Sketches.join(_batches(sketches)), methods, cluster=cluster, **protocol)
+        return compare(Sketches.join(sound_batches(sketches)), methods, cluster=cluster, **protocol)
     if protocol.keys() - {"seed"}:
         if methods:
             raise UsageError(f"{methods[0]!r} is not a classifier to compare; choose from {CLASSIFIERS}")
@@ -56,7 +53,7 @@ def evaluate(
     if chosen and (params is not None or chosen.job == "generate"):
         raise UsageError("params are for segmenting methods" if params else "a model that draws has no accuracy")
 
-    rest = _batches(sketches)
+    rest = sound_batches(sketches)
     if (first := next(rest, None)) is None:
         raise InputError("there are no sketches to score")
     batches, fields = chain([first], rest), {name for info in first.infos for name in info.fields}
@@ -71,8 +68,3 @@ def evaluate(
     if chosen.job == "parts" if chosen else "parts" in fields:
         return import_module("sketchwise.learning.part_scoring").score_parts(Sketches.join(batches), chosen, cluster)
     return score_classes(chosen or load_model(), batches, cluster)
-
-
-def _batches(data: Data) -> Iterator[Sketches]:
-    """Yield the sound sketches, in batches that are not empty."""
-    return filter(len, map(sound, batches_of(data)))

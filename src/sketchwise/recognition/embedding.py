@@ -39,7 +39,7 @@ def embed(sketches: Sketch | Iterable[Sketch], model: ModelLike = None, *, guess
         odds = softmax(logits / source.settings["temperature"])
         return unit_length(np.hstack([unit_length(features), guesses * np.sqrt(odds)]))
 
-    sound = np.array([info.error is None for info in batch.infos], bool)
+    sound = batch.sound
     chunks = list((batch if sound.all() else batch[sound]).batches(CHUNK))
     if not chunks:
         return np.full((len(batch), len(embed(Sketch([[(0, 0)]]), source, guesses=guesses))), np.nan, np.float32)

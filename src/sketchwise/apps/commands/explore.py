@@ -14,6 +14,9 @@ def command(
     inputs: Inputs,
     out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="A new folder, or an earlier report.")],
     no_labels: Annotated[bool, typer.Option("--no-labels", help="Ignore labels: the folders are not classes.")] = False,
+    per_class: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Study only so many of each class, drawn at random.")
+    ] = None,
     model: ModelFolder = None,
     seed: Seed = 0,
     as_json: AsJson = False,
@@ -28,8 +31,9 @@ def command(
     check_free(out)
     recogniser = sw.load_model(model, "classify")
     with cluster_of(workers, scheduler) as cluster:
-        sketches = sw.Sketches.join(sw.stream(*inputs))
-        found = sw.explore(sketches, labels=not no_labels, model=recogniser, seed=seed, cluster=cluster)
+        found = sw.explore(
+            sw.stream(*inputs), labels=not no_labels, model=recogniser, seed=seed, per_class=per_class, cluster=cluster
+        )
         for error in found.errors:
             say(f"error: {error}")
         if len(found.classes) == 1 and found.classes[0].label is not None:
