@@ -1,4 +1,4 @@
-"""Make the tables of docs/methods.md: every method on TU-Berlin and on the icons.
+"""Make the tables of docs/papers.md: every method on TU-Berlin and on the icons.
 
     python recipes/comparison.py DATA_FOLDER runs/comparison [--row compact --row hog-svm] [--extra "--fold 0"]
 
