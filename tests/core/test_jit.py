@@ -1,7 +1,142 @@
+import importlib
+import logging
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from numba import njit
+from numba.core.errors import TypingError
+
+from sketchwise.core import jit_shortcuts
+from sketchwise.core.jit import inner, kernel
+
+KERNEL = """
 from sketchwise.core.jit import kernel
+from made_helper import OFFSET, Pair, scaled
+
+@kernel
+def answer(pair: Pair):
+    return scaled(pair.first) + OFFSET
+"""
+HELPER = """
+from typing import NamedTuple
+from made_constants import FACTOR
+from sketchwise.core.jit import inner
+
+OFFSET = 1
+
+class Pair(NamedTuple):
+    first: int
+    second: int
+
+@inner
+def scaled(x):
+    return FACTOR * x
+"""
+
+
+@pytest.fixture
+def start(tmp_path, monkeypatch):
+    """Write three modules, and return a function that imports them anew and gives the answer and the cache's hits."""
+    sources = {"made_kernel": KERNEL, "made_helper": HELPER, "made_constants": "FACTOR = 2"}
+    for name, source in sources.items():
+        (tmp_path / f"{name}.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path / "cache"))
+
+    def started():
+        importlib.import_module("sketchwise.core.jit_cache")._source_digest.cache_clear()
+        made = importlib.import_module("made_kernel")
+        try:
+            return made.answer(made.Pair(first=10, second=20)), sum(made.answer.stats.cache_hits.values())
+        finally:
+            for name in sources:
+                del sys.modules[name]
+
+    return started
+
+
+def uncached(source, name, **scope):
+    exec(source, scope)  # has no file, so Numba finds no folder for it
+    return scope[name]
 
 
 def test_a_kernel_runs_where_no_cache_can_be_kept():
-    names = {}
-    exec("def double(x): return 2 * x", names)  # has no file, so Numba finds no folder for it
-    assert kernel(names["double"])(4) == 8
+    assert kernel(uncached("def double(x): return 2 * x", "double"))(4) == 8
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "expected"),
+    [
+        ("made_helper", "FACTOR * x", "FACTOR + x", 13),
+        ("made_helper", "OFFSET = 1", "OFFSET = 5", 25),
+        ("made_constants", "2", "3", 31),
+    ],
+)
+def test_a_change_in_another_file_compiles_the_kernel_again(start, tmp_path, name, old, new, expected):
+    assert [start(), start()] == [(21, 0), (21, 1)]
+    path = tmp_path / f"{name}.py"
+    path.write_text(path.read_text().replace(old, new))
+    assert [start(), start()] == [(expected, 0), (expected, 1)]
+    assert len(list(tmp_path.rglob("*.kernel"))) == 1
+
+
+def test_a_damaged_cache_is_replaced(start, tmp_path):
+    start()
+    (path,) = tmp_path.rglob("*.kernel")
+    path.write_bytes(path.read_bytes()[:100])
+    assert [start(), start()] == [(21, 0), (21, 1)]
+
+
+def test_a_second_process_compiles_nothing():
+    script = (
+        "import sketchwise as sw; from numba.core.event import install_recorder\n"
+        "with install_recorder('numba:compile') as seen: sw.segment(sw.Sketch([[(0, 0), (8, 0), (8, 5)]]))\n"
+        "print(len(seen.buffer))"
+    )
+    counts = [subprocess.check_output([sys.executable, "-c", script], text=True) for _ in range(2)]
+    assert counts[1] == "0\n"
+
+
+INDEXING = """
+def shuffle(table, row):
+    made = np.zeros(table.shape, np.int16)
+    for i in range(-len(table), len(table)):
+        made[i, -1, 0] += table[i, 0, -2] ** 2
+        made[0, i % 3, 1] = row[i] * 1.5 + min(table[i, 1, 1], 3)
+    return made
+"""
+
+
+@pytest.mark.parametrize("table", [np.arange(24.0).reshape(2, 3, 4), np.arange(24, dtype=np.uint8).reshape(4, 3, 2).T])
+def test_the_shortcuts_fit_this_numba_and_change_no_answer(table, caplog):
+    shuffle, row = uncached(INDEXING, "shuffle", np=np), np.float32([-3, 5])
+    quick = kernel(shuffle)
+    with caplog.at_level(logging.DEBUG, "sketchwise.core.jit"):
+        assert np.array_equal(quick(table, row), njit(shuffle)(table, row))
+    assert "without shortcuts" not in caplog.text
+
+
+def test_a_helper_is_compiled_once_whatever_constants_it_gets():
+    helper = inner(uncached("def add(x, y): return x + y", "add"))
+    assert kernel(uncached("def total(x): return add(x, 1) + add(2, x)", "total", add=helper))(5) == 13
+    assert len(helper.signatures) == 1
+    with pytest.raises(KeyError, match="only kernels can call add"):
+        helper(1, 2)
+
+
+@pytest.mark.parametrize("name", ["gone", "lower_binop"])
+def test_a_numba_that_the_shortcuts_do_not_fit_still_compiles(monkeypatch, name):
+    stand_in = jit_shortcuts.Lower, name, lambda lower, *_: lower.gone
+    monkeypatch.setattr(jit_shortcuts, "_STAND_INS", [*jit_shortcuts._STAND_INS, stand_in])
+    helper = inner(uncached("def same(x): return x", "same"))
+    assert kernel(uncached("def double(x): return 2 * same(x)", "double", same=helper))(4) == 8
+
+
+def test_numba_is_left_as_it_was_even_by_a_faulty_kernel():
+    before = [vars(owner)[name] for owner, name, _ in jit_shortcuts._STAND_INS]
+    with pytest.raises(TypingError):
+        kernel(uncached("def faulty(x): return x.missing", "faulty"))(4)
+    assert before == [vars(owner)[name] for owner, name, _ in jit_shortcuts._STAND_INS]
