@@ -16,6 +16,7 @@ _LOCAL_CLUSTER = {
     # Dask opens a web server for each process even with no dashboard. These leave it nothing to serve.
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
+    "distributed.worker.preload": ["import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)"],  # Ctrl-C is ours
     "distributed.worker.profile.enabled": False,
     "distributed.admin.tick.interval": "500 ms",
     "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,  # or each batch's arrays are paged in afresh
@@ -70,10 +71,11 @@ def _environment_kept() -> Iterator[Callable[[], None]]:
 @contextmanager
 def _quietly() -> Iterator[None]:
     """Dask logs a traceback for each lost worker, which it then replaces. What cannot be mended is raised."""
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL)
+    levels = {logger: logger.level for logger in map(logging.getLogger, ("distributed", "distributed.client"))}
+    for logger in levels:
+        logger.setLevel(logging.CRITICAL)
     try:
         yield
     finally:
-        logger.setLevel(level)
+        for logger, level in levels.items():
+            logger.setLevel(level)

@@ -13,6 +13,7 @@ from typing import Any
 from uuid import uuid4
 
 from distributed import Client, Future, KilledWorker
+from distributed.comm import CommClosedError
 
 from sketchwise.batch.journal import Journal
 from sketchwise.batch.tasks import Task, result_in
@@ -57,7 +58,7 @@ class Dispatcher:
             with suppress(KeyError):
                 return _Ticket(job, name, result=self._journal.recall(name))
         client = self._connect()
-        with _in_words(job):
+        with _in_words(client, job):
             if self._sent_task is None:  # as bytes, so that the scheduler itself needs no sketchwise
                 self._sent_task = client.submit(pickle.loads, pickle.dumps(self._task), key=f"task-{uuid4().hex}")
             future = client.submit(operator.call, self._sent_task, packed, key=f"part-{uuid4().hex}", fifo_timeout=0)
@@ -75,8 +76,8 @@ class Dispatcher:
         if (first := self._queue[0]).future is not None:
             # Whatever else is ready comes in the same exchange.
             ready = [t for t in self._queue if t is first or (t.future is not None and t.future.status == "finished")]
-            with _in_words(first.job):
-                replies = self._connect().gather([ticket.future for ticket in ready])
+            with _in_words(client := self._connect(), first.job):
+                replies = client.gather([ticket.future for ticket in ready])
             for ticket, reply in zip(ready, replies, strict=True):
                 if ticket.name:
                     self._journal.keep(ticket.name, reply)
@@ -85,12 +86,14 @@ class Dispatcher:
 
 
 @contextmanager
-def _in_words(job: Any) -> Iterator[None]:
+def _in_words(client: Client, job: Any) -> Iterator[None]:
     try:
         yield
     except KilledWorker:
         raise ClusterError(f"each worker that was given {job} died, perhaps for lack of memory") from None
     except ModuleNotFoundError as fault:
         raise ClusterError(f"a worker lacks {fault.name}: give the workers the same packages as here") from None
-    except (CancelledError, ConnectionError, TimeoutError) as fault:
+    except Exception as fault:  # of many kinds, by how far Dask has got in noticing
+        if client.status == "running" and not isinstance(fault, CancelledError | CommClosedError):
+            raise
         raise ClusterError("the scheduler was lost; run the same command again to go on") from fault

@@ -2,9 +2,11 @@
 
 import os
 import shutil
+import sys
 import tempfile
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 
@@ -15,15 +17,13 @@ def staged(target: Path) -> Iterator[Path]:
         raise FileExistsError(f"{target} is a device or a pipe; name an ordinary file")
     target = target.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".sketchwise-", dir=target.parent) as scratch:
-        made = Path(scratch, "new", target.name)
-        made.parent.mkdir()
-        yield made
+    with scratch_folder(target.parent, target.name) as scratch:
+        yield (made := scratch / target.name)
         if target.exists():
             if made.is_dir() != target.is_dir():
                 raise FileExistsError(f"{target} is a {'folder' if target.is_dir() else 'file'}; choose another name")
             shutil.copymode(target, made)  # a private file stays private
-        old = Path(scratch, "old")
+        old = scratch.with_name("old")
         try:
             if target.is_dir():
                 target.rename(old)
@@ -31,6 +31,40 @@ def staged(target: Path) -> Iterator[Path]:
         finally:
             if old.exists() and not target.exists():  # stopped between the two steps
                 old.rename(target)
+
+
+@contextmanager
+def scratch_folder(within: Path, name: str) -> Iterator[Path]:
+    """Yield an empty hidden folder in which to make `name`. What a killed run left there is removed first."""
+    holder = within / f".sketchwise-{zlib.crc32(os.fsencode(name)):08x}"
+    with suppress(OSError), _locked(holder):
+        if [path.name for path in holder.iterdir()] == ["new"]:  # an "old" beside it is the user's own folder
+            shutil.rmtree(holder)
+    try:
+        holder.mkdir(0o700)
+    except FileExistsError:  # another run is making the same thing
+        holder = Path(tempfile.mkdtemp(prefix=".sketchwise-", dir=within))
+    with ExitStack() as held:
+        with suppress(OSError):  # where there are no locks, nothing is ever taken for abandoned
+            held.enter_context(_locked(holder))
+        held.callback(shutil.rmtree, holder, ignore_errors=True)
+        (holder / "new").mkdir()
+        yield holder / "new"
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Raises `OSError` if a living process has the lock."""
+    if sys.platform == "win32":
+        raise OSError("folders cannot be locked")
+    import fcntl
+
+    handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+    try:
+        fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(handle)
 
 
 def cache_folder(*names: str) -> Path:

@@ -5,7 +5,6 @@ import gzip
 import os
 import re
 import sys
-import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,7 +13,7 @@ from stat import S_ISDIR, S_ISREG
 from typing import IO, cast
 
 from sketchwise.core.errors import InputError, UsageError
-from sketchwise.core.files import staged
+from sketchwise.core.files import scratch_folder, staged
 from sketchwise.core.sketch import Info
 from sketchwise.formats.encoding import Encoded
 from sketchwise.formats.finding import STDIN, file_behind, is_collection, name_of, sources_in
@@ -84,9 +83,9 @@ class Output:
                 made.mkdir()
                 yield made
             return
-        with tempfile.TemporaryDirectory(prefix=".sketchwise-", dir=self.path) as scratch:
-            yield Path(scratch)
-            _merge(Path(scratch), self.path)
+        with scratch_folder(self.path, "") as scratch:
+            yield scratch
+            _merge(scratch, self.path)
 
     def place_of(self, info: Info, suffix: str) -> Path:
         """Return a new path, relative to the folder: the input's own folders, then the label, then the name."""
