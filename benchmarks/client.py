@@ -1,7 +1,6 @@
 """The real server on loopback, and a client that costs less than it does, as an HTTP library would not."""
 
 import asyncio
-import json
 import re
 import subprocess
 import time
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import httpx
+import msgspec
 import psutil
 from timing import SKETCHWISE
 
@@ -22,7 +22,7 @@ class Request(NamedTuple):
 
     @classmethod
     def of_row(cls, route: str, row: object) -> "Request":
-        return cls(route, json.dumps(row).encode())
+        return cls(route, msgspec.json.encode(row))
 
     @classmethod
     def of_file(cls, route: str, path: Path) -> "Request":

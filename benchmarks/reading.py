@@ -18,7 +18,7 @@ import numpy as np
 from timing import seconds
 
 import sketchwise as sw
-from sketchwise.formats.rows import rows_of
+from sketchwise.formats.rows import row_of
 
 ROW_COUNT = 20_000
 Row = dict[str, Any]
@@ -27,7 +27,7 @@ Reader = Callable[[Path], Iterator[Any]]
 
 def made_rows() -> Iterator[Row]:
     extras = {"countrycode": "NZ", "timestamp": "2017-03-01 20:41:36.70725 UTC", "recognized": True}
-    return (extras | row for row in rows_of(made.doodles(ROW_COUNT)))
+    return (extras | row_of(sketch) for sketch in made.doodles(ROW_COUNT))
 
 
 def rows_in(path: Path) -> Iterator[Row]:

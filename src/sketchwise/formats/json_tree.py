@@ -29,7 +29,8 @@ def parse_json(content: bytes) -> Any:
         if found := re.search(rb"[\[,:]\s*-?(NaN|Infinity)\b", content):
             raise InputError(f"it holds {found[1].decode()}, which is not a number in JSON") from None
         raise InputError(f"its JSON is broken or cut short: {str(fault).removeprefix('JSON is malformed: ')}") from None
-    _check_nesting(value)
+    if content.count(b"[") + content.count(b"{") > MAX_NESTING:
+        _check_nesting(value)
     return value
 
 

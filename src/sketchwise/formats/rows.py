@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise, repeat
 from typing import Any
 
+import msgspec
 import numpy as np
 
-from sketchwise.core.arrays import Floats, Indexes
+from sketchwise.core.arrays import Flags, Floats, Indexes, starts_of, take_runs
 from sketchwise.core.errors import InputError
+from sketchwise.core.ink import Ink
 from sketchwise.core.sketch import Info, Sketch
 from sketchwise.core.sketches import Sketches
 from sketchwise.formats.json_tree import parse_json
@@ -71,15 +73,14 @@ def row_of(sketch: Sketch) -> dict[str, Any]:
     >>> row_of(Sketch([[(0, 0), (9, 4)]], label="tick", widths=[1.5]))
     {'word': 'tick', 'drawing': [[[0, 9], [0, 4]]], 'widths': [1.5]}
     """
-    return next(rows_of(Sketches([sketch])))
+    row = next(rows_of(Sketches([sketch])))
+    return row | {"drawing": msgspec.json.decode(row["drawing"])}
 
 
 def rows_of(sketches: Sketches) -> Iterator[dict[str, Any]]:
-    """`row_of` for a whole batch."""
+    """`row_of` for a whole batch, for msgspec to encode: each drawing is JSON already."""
     ink, starts = sketches.ink, sketches.ink.stroke_starts
-    xs, ys = _by_stroke(ink.points[:, 0], starts), _by_stroke(ink.points[:, 1], starts)
-    times = [None] * len(xs) if ink.times is None else _by_stroke(ink.times, starts)
-    strokes = [[x, y] if t is None else [x, y, t] for x, y, t in zip(xs, ys, times, strict=True)]
+    drawings = _drawings(ink)
     styles: dict[str, list[Any]] = {}
     if ink.colors is not None:
         styles["colors"] = ink.colors.tolist()
@@ -94,7 +95,7 @@ def rows_of(sketches: Sketches) -> Iterator[dict[str, Any]]:
             row["mm_per_unit"] = info.mm_per_unit
         if not info.ordered:
             row["ordered"] = False
-        row["drawing"] = strokes[first:last]
+        row["drawing"] = msgspec.Raw(b"[[[%b]]]" % next(drawings) if last > first else b"[]")
         for key, column in styles.items():
             if column[first:last].count(None) < last - first:
                 row[key] = column[first:last]
@@ -137,7 +138,33 @@ def spelled(column: Floats) -> np.ndarray:
     return numbers
 
 
+def _drawings(ink: Ink) -> Iterator[bytes]:
+    """Yield the JSON of each drawing that has strokes, without its three outer pairs of brackets.
+
+    All the numbers are encoded as one list, and the brackets are put in afterwards: lists for every stroke would keep
+    the garbage collector busy.
+    """
+    if not (count := ink.stroke_count):
+        return
+    columns, present = [*ink.points.T], [np.ones(count, bool)] * 2
+    if ink.times is not None:
+        columns, present = [*columns, ink.times], [*present, _known(ink.times, ink.stroke_starts)]
+    strokes, axes = np.nonzero(np.transpose(present))  # each list of numbers, in the order in which they are written
+    starts = starts_of(np.tile(np.diff(ink.stroke_starts), len(columns)))
+    order, list_starts = take_runs(starts, axes * count + strokes)
+    text = np.frombuffer(bytearray(msgspec.json.encode(spelled(np.concatenate(columns)[order]).tolist())[1:-1]), "u1")
+    between = np.flatnonzero(text == ord(","))[list_starts[1:-1] - 1]
+    begins_sketch = np.zeros(count + 1, bool)
+    begins_sketch[ink.sketch_starts] = True
+    text[between] = np.where(axes[1:], ord("a"), np.where(begins_sketch[strokes[1:]], ord("d"), ord("s")))
+    yield from text.tobytes().replace(b"a", b"],[").replace(b"s", b"]],[[").split(b"d")  # no number has those letters
+
+
 def _by_stroke(column: Floats, starts: Indexes) -> list[Any]:
-    values = spelled(column).tolist()
-    known = np.logical_or.reduceat(~np.isnan(column), starts[:-1]).tolist()
+    values, known = spelled(column).tolist(), _known(column, starts).tolist()
     return [values[a:b] if has else None for (a, b), has in zip(pairwise(starts.tolist()), known, strict=True)]
+
+
+def _known(column: Floats, starts: Indexes) -> Flags:
+    """Which strokes have a value at any of their points."""
+    return np.logical_or.reduceat(~np.isnan(column), starts[:-1])
