@@ -29,11 +29,14 @@ _TRAINING = {
     "minutes": Annotated[float | None, _option(help="Shorten a network's training to end within this time.")],
     "size": Annotated[int | None, _option(metavar="PIXELS", help="A network's input. Default: the method's own.")],
     "device": Annotated[str | None, _option(metavar="NAME", help="cpu, cuda or cuda:N. Default: a GPU, if any.")],
-    "from_scratch": Annotated[bool, _option("--from-scratch", help="compact: start from random weights.")],
-    "backbone": Annotated[str | None, _option(metavar="NAME", help="pretrained: a Hugging Face encoder, or a folder.")],
-    "fine_tune": Annotated[bool, _option("--fine-tune", help="pretrained: train the encoder's own weights too.")],
+    "from_scratch": Annotated[bool, _option("--from-scratch", help="compact, encoder: start from random weights.")],
+    "backbone": Annotated[
+        str | None,
+        _option(metavar="NAME", help="pretrained, and classifiers by parts: a Hugging Face encoder, or a folder."),
+    ],
+    "fine_tune": Annotated[bool, _option("--fine-tune", help="pretrained, encoder: train the encoder's weights too.")],
     "combine": Annotated[bool, _option("--combine", help="pretrained: join the encoder with the shipped network.")],
-    "latent": Annotated[int | None, _option(metavar="N", help="Autoencoders: dimensions of the code. Default: 128.")],
+    "latent": Annotated[int | None, _option(metavar="N", help="Autoencoders, encoder: the code's size. Default: 128.")],
 }
 
 

@@ -49,6 +49,13 @@ def calibrated(model: Model, valid: Sketches, logits: Callable[[Sketches], Float
     return replace(model, settings={**model.settings, "temperature": temperature}, accuracy=accuracy)
 
 
+def layer_of(regression: Any) -> tuple[Floats, Floats]:
+    """Return a fitted logistic regression's weights, (features, classes), and its biases."""
+    if len(regression.coef_) == 1:  # of two classes, scikit-learn scores only the second
+        return regression.coef_.T * [-0.5, 0.5], regression.intercept_ * [-0.5, 0.5]
+    return regression.coef_.T, regression.intercept_
+
+
 def with_symmetries(sketches: Sketches, options: Options) -> Sketches:
     """Add the turned and mirrored copies that the options allow."""
     if not (options.rotate or options.mirror):

@@ -1,22 +1,19 @@
 """Taking in what is given to learn from: sketches, batches or paths, some of them bad, and perhaps too many."""
 
 import logging
+import sys
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, islice
 from os import PathLike
 from typing import Any
 
-import numpy as np
-
-from sketchwise.core.results import as_batch
+from sketchwise.core.results import as_batch, batches_of
 from sketchwise.core.sketch import Sketch
 from sketchwise.core.sketches import Sketches
 
 log = logging.getLogger(__name__)
 Data = Iterable[Sketch] | Iterable[Sketches]  # what `read` or `stream` gives
 AnyPath = str | PathLike[str]
-BATCH = 1024  # lone sketches are gathered into so many
 POINT_BYTES, SKETCH_BYTES, PIXEL_BYTES = 16, 500, 10  # in memory; a pixel is one of a picture's ink
 
 
@@ -24,12 +21,12 @@ def sound(sketches: Sketches) -> Sketches:
     """Leave out the places in a stream that hold no sketch, and say why each is there."""
     for error in (errors := sketches.errors):
         log.warning("error: %s", error)
-    return sketches[np.array([not info.error for info in sketches.infos])] if errors else sketches
+    return sketches[sketches.sound] if errors else sketches
 
 
 def sound_batches(data: Data) -> Iterator[Sketches]:
     """Yield the sound sketches, in batches that are not empty."""
-    return filter(len, map(sound, _as_batches(data)))
+    return filter(len, map(sound, batches_of(data, sys.maxsize)))
 
 
 class Intake:
@@ -73,15 +70,3 @@ def _bytes_of(batch: Sketches) -> int:
     pixels = sum(len(info.picture.pixels.places) for info in batch.infos if info.picture)
     points = sum(len(sketch.ink.points) for sketch in batch if not sketch.info.picture)
     return PIXEL_BYTES * pixels + POINT_BYTES * points + SKETCH_BYTES * len(batch)
-
-
-def _as_batches(data: Any) -> Iterator[Sketches]:
-    if isinstance(data, Sketches | str) or not isinstance(data, Iterable):
-        yield as_batch(data)  # type: ignore[arg-type]  # it says what to pass in place of a path
-        return
-    for is_batch, run in groupby(data, lambda entry: isinstance(entry, Sketches)):
-        if is_batch:
-            yield from run
-        else:
-            while lone := list(islice(run, BATCH)):
-                yield Sketches(lone)

@@ -8,7 +8,7 @@ import os
 import pickle
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import lru_cache
 from pathlib import Path
@@ -49,6 +49,10 @@ class Schedule:
     adam_rate: float = 2e-3  # for biases, norms, embeddings, and layers with "stem" or "head" in their names
     adam_betas: tuple[float, float] = (0.9, 0.99)
     rate_scale: Callable[[str], float] = lambda name: 1.0  # of AdamW's rate, by the parameter's name
+
+    def lengthened(self, count: int, least_steps: int) -> "Schedule":
+        """Return the schedule with enough epochs of `count` examples to take that many steps."""
+        return replace(self, epochs=max(self.epochs, least_steps / max(count // self.batch, 1)))
 
 
 @joined()
@@ -136,7 +140,7 @@ def train_network(
     if not all(weight.isfinite().all() for weight in network.parameters()):
         raise SketchwiseError("training diverged: try another seed")
     _save(checkpoint, [network, *optimizers], step, seconds)
-    hardware = torch.cuda.get_device_name(device) if device.type == "cuda" else "CPU"
+    hardware = name_of(device)
     facts = {"examples": count, "epochs": round(step / steps_an_epoch, 2), "seconds": round(seconds), "on": hardware}
     return network.cpu().eval(), facts | ({"processes": own.size} if own.size > 1 else {})
 
@@ -153,6 +157,10 @@ def device_of(options: Options) -> torch.device:
     if name.startswith("cuda:"):
         torch.cuda.set_device(name)  # seeding and nccl go by the current one
     return torch.device(name)
+
+
+def name_of(device: torch.device) -> str:
+    return torch.cuda.get_device_name(device) if device.type == "cuda" else "CPU"
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:

@@ -68,7 +68,8 @@ def checked_options(method: str | None, given: Mapping[str, Any], comparing: Seq
     for name, owners in _OWNERS.items():
         if values.get(name) and method not in (*owners, None):
             if not set(owners) & set(comparing):
-                raise UsageError(f"{name.replace('_', '-')} is an option of the method {owners[0]}, not of {method}")
+                whose = " or ".join(owners)
+                raise UsageError(f"{name.replace('_', '-')} is an option of the method {whose}, not of {method}")
             del values[name]
     options = Options(method or "compact", **values)
     for name in "epochs", "minutes", "latent":

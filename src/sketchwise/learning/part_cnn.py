@@ -131,11 +131,10 @@ def retrained(ink: Ink, targets: Floats, look: RenderSettings, options: Options)
 
     most = SETTINGS.batch if device_of(options).type == "cpu" else SETTINGS.gpu_batch
     batch = int(np.clip(len(ink) // 8, 32, most))
-    epochs = max(SETTINGS.epochs, SETTINGS.least_steps / max(len(ink) // batch, 1))
-    schedule = Schedule(epochs, batch, muon_rate=0, adam_rate=SETTINGS.rate)
+    schedule = Schedule(SETTINGS.epochs, batch, muon_rate=0, adam_rate=SETTINGS.rate)
     return train_network(
         lambda: BackboneNet(options.backbone or BACKBONE, targets.shape[1], look.channels),
-        len(ink), batch_of, loss_of, schedule, options,
+        len(ink), batch_of, loss_of, schedule.lengthened(len(ink), SETTINGS.least_steps), options,
     )  # fmt: skip
 
 

@@ -42,7 +42,8 @@ class Reservoir:
     def __init__(self) -> None:
         self.numbers: dict[str | None, int] = {}  # of the labels, in the order met
         self.sizes = np.zeros(0, np.int64)  # how many of each were offered
-        self.kept, self.keys = Sketches(), np.empty(0)  # as of the last `sift`
+        self.kept = Sketches()  # as of the last `sift`
+        self._keys: Floats = np.empty(0)
         self._bars = np.empty(0)  # for each class, the lowest key that was turned away
         self._waiting: list[tuple[Sketches, Floats]] = []
         self._waiting_count = 0
@@ -68,10 +69,10 @@ class Reservoir:
     def sift(self, quota: int | Indexes) -> Sketches:
         """Keep at most `quota` of each class, and return the others."""
         sketches = Sketches.join(filter(len, [self.kept, *(batch for batch, _ in self._waiting)]))
-        keys, classes = np.concatenate([self.keys, *(keys for _, keys in self._waiting)]), self.classes_of(sketches)
+        keys, classes = np.concatenate([self._keys, *(keys for _, keys in self._waiting)]), self.classes_of(sketches)
         self._waiting, self._waiting_count = [], 0
         first_out = ranks_within(classes, keys.argsort()) == np.broadcast_to(quota, len(self.sizes))[classes]
         self._bars[classes[first_out]] = keys[first_out]
         stays = keys < self._bars[classes]
-        self.kept, self.keys = sketches[stays], keys[stays]
+        self.kept, self._keys = sketches[stays], keys[stays]
         return sketches[~stays]

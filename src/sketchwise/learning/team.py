@@ -117,7 +117,8 @@ def _exchange(operation: Callable[..., Any], tensor: "Tensor", **arguments: Any)
 def _connected(own: Team) -> Iterator[_Line]:
     """Closing the line is what wakes the others if this process fails, and lives on."""
     import torch
-    from torch import distributed
+
+    distributed: Any = torch.distributed  # its types leave out the stores
 
     if sys.platform == "linux" and os.environ.get("LOCAL_WORLD_SIZE") == str(own.size):
         os.environ.setdefault("GLOO_SOCKET_IFNAME", "lo")

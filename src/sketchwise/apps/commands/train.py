@@ -27,7 +27,8 @@ def command(
     ] = None,
     valid: Annotated[Path | None, typer.Option(metavar="DATA", help="Score on these, and learn from all DATA.")] = None,
     hold_out: Annotated[
-        float | None, typer.Option(metavar="SHARE", help="How much of each class to score on. Default: 0.1.")
+        float | None,
+        typer.Option(metavar="SHARE", help="How much of each class to score on. Default: 0.1. few-shot scores on all."),
     ] = None,
     per_class: Annotated[
         int | None, typer.Option(metavar="N", help="Take only so many of each class, at random.")

@@ -1,6 +1,6 @@
 """The simple, deep and convolutional autoencoders."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -53,13 +53,8 @@ def train_autoencoder(kind: str, pictures: Floats, options: Options) -> tuple[Au
 
     return train_network(
         lambda: AUTOENCODERS[kind](options.latent), len(pictures), lambda chosen, rng: (pictures[chosen],), loss_of,
-        lengthened(CONVOLUTIONAL if kind == "conv-autoencoder" else DENSE, len(pictures), LEAST_STEPS), options,
+        (CONVOLUTIONAL if kind == "conv-autoencoder" else DENSE).lengthened(len(pictures), LEAST_STEPS), options,
     )  # fmt: skip
-
-
-def lengthened(schedule: Schedule, count: int, least_steps: int) -> Schedule:
-    """Return the schedule with enough epochs of `count` examples to take that many steps."""
-    return replace(schedule, epochs=max(schedule.epochs, least_steps / max(count // schedule.batch, 1)))
 
 
 def _through(network: nn.Module, pictures: Floats) -> Floats:

@@ -21,6 +21,7 @@ from sketchwise.learning.fitting import rows_of
 from sketchwise.learning.loop import Schedule
 from sketchwise.learning.options import Options, classes_of
 from sketchwise.learning.splitting import sample_of_each
+from sketchwise.learning.streamlining import streamlined
 from sketchwise.learning.tapping import with_cells
 from sketchwise.recognition.classify import CHUNK
 from sketchwise.recognition.embedding import unit_length
@@ -98,7 +99,10 @@ def package(
     graph, logits = (small, small_logits) if cost < INT8_MAY_COST else (exact, exact_logits)
     temperature = best_temperature(logits, classes_of(valid, labels)[1]) if valid else 1.0
     settings = {"render": asdict(look), "temperature": temperature, "shape": asdict(network.shape)}
-    files = {NETWORK: with_cells(graph), WEIGHTS: packed_weights(network)}
+    files = {
+        NETWORK: streamlined(with_cells(graph)) if graph is small else with_cells(graph),
+        WEIGHTS: packed_weights(network),
+    }
     return Model("compact", labels, files, settings, training=facts | {"int8": graph is small})
 
 

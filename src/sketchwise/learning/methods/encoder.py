@@ -12,7 +12,7 @@ from sketchwise.learning.calibration import best_temperature
 from sketchwise.learning.classifying import LABEL_SMOOTHING
 from sketchwise.learning.exporting import to_onnx
 from sketchwise.learning.loop import Schedule, train_network
-from sketchwise.learning.methods.autoencoder import lengthened, train_autoencoder
+from sketchwise.learning.methods.autoencoder import train_autoencoder
 from sketchwise.learning.options import Options, classes_of
 from sketchwise.learning.picture_nets import convolutional_encoder, jittered
 from sketchwise.recognition.methods.decoder import LOOK, thumbnails
@@ -57,7 +57,7 @@ def fit(sketches: Sketches, valid: Sketches, options: Options) -> Model:
 
     network, facts = train_network(
         build, len(pixels), lambda chosen, rng: (pixels[chosen], classes[chosen]), loss_of,
-        lengthened(FINE_TUNING if options.fine_tune else SCHEDULE, len(pixels), LEAST_STEPS), options,
+        (FINE_TUNING if options.fine_tune else SCHEDULE).lengthened(len(pixels), LEAST_STEPS), options,
     )  # fmt: skip
     temperature = 1.0
     if valid:

@@ -18,7 +18,6 @@ from sketchwise.core.arrays import Indexes
 from sketchwise.core.sketches import Sketches
 from sketchwise.learning.exporting import to_onnx
 from sketchwise.learning.loop import Arrays, Schedule, train_network
-from sketchwise.learning.methods.autoencoder import lengthened
 from sketchwise.learning.options import Options, classes_of
 from sketchwise.learning.picture_nets import SIDE, SMALLEST, convolutional_decoder, jittered
 from sketchwise.recognition.methods.decoder import CODES, DECODER, LOOK, thumbnails
@@ -75,7 +74,7 @@ def fit(sketches: Sketches, valid: Sketches, options: Options) -> Model:
         hinges = functional.relu(1 - scores[: len(real)]).mean() + functional.relu(1 + scores[len(real) :]).mean()
         return hinges - fooling.mean() + 2 * sameness.mean()
 
-    schedule = lengthened(SCHEDULE, len(pictures), LEAST_STEPS)
+    schedule = SCHEDULE.lengthened(len(pictures), LEAST_STEPS)
     rivals, facts = train_network(lambda: _Rivals(kinds), len(pictures), batch_of, loss_of, schedule, options)
     files = {
         DECODER: to_onnx(rivals.artist, {"codes": centres[[0, 0]]}, ["pictures"]),

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from sketchwise.core.arrays import Floats, Indexes, starts_of, take_runs
+from sketchwise.core.arrays import Floats, Indexes, starts_of
 from sketchwise.core.errors import InputError
 from sketchwise.core.ink import Ink
 from sketchwise.core.sketches import Sketches
@@ -26,6 +26,7 @@ from sketchwise.recognition.generating import generate
 from sketchwise.recognition.methods.parts import NETWORK
 from sketchwise.recognition.methods.parts import SETTINGS as NAMING
 from sketchwise.recognition.model import Model
+from sketchwise.recognition.pen_moves import places_in
 from sketchwise.recognition.stretches import SLOTS, StretchSettings, stretches_of
 
 
@@ -93,11 +94,12 @@ def fit(sketches: Sketches, valid: Sketches, options: Options) -> Model:
 
     most = SETTINGS.batch if device_of(options).type == "cpu" else SETTINGS.gpu_batch
     batch = int(np.clip(len(sketches) // 4, 32, most))
-    epochs = max(SETTINGS.epochs, SETTINGS.least_steps / max(len(sketches) // batch, 1))
-    shape = PartNetShape() if (options.epochs or epochs) >= SETTINGS.dropout_from else PartNetShape(dropout=0)
+    schedule = Schedule(SETTINGS.epochs, batch, muon_rate=0.012, adam_rate=3e-3)
+    schedule = schedule.lengthened(len(sketches), SETTINGS.least_steps)
+    shape = PartNetShape() if (options.epochs or schedule.epochs) >= SETTINGS.dropout_from else PartNetShape(dropout=0)
     network, facts = train_network(
         lambda: PartNet(len(tree), len(owners), shape),
-        len(sketches), batch_of, _loss, Schedule(epochs, batch, muon_rate=0.012, adam_rate=3e-3), options,
+        len(sketches), batch_of, _loss, schedule, options,
     )  # fmt: skip
     graph = shrunk(exported(network), data, cutting)
     settings = {"stretches": asdict(cutting), "parts": tree}
@@ -167,7 +169,7 @@ def _lines(bounds: Indexes) -> tuple[Indexes, Indexes]:
             used, low = used + sizes[waiting[low]], low + 1
         lines += 1
     sketch = np.repeat(np.arange(len(counts)), counts)
-    nth, _ = take_runs(np.stack([0 * counts, counts], 1).ravel(), 2 * np.arange(len(counts)))
+    nth = places_in(counts)
     members, owners = np.zeros(lines * width, np.int64), np.full(lines * width, -1)
     members[places[sketch] + nth], owners[places[sketch] + nth] = bounds[sketch] + nth, sketch
     return members.reshape(lines, width), owners.reshape(lines, width)

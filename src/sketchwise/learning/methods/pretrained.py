@@ -19,9 +19,9 @@ from sketchwise.learning.classifying import train_classifier
 from sketchwise.learning.dealing import Examples, sample_of
 from sketchwise.learning.exporting import to_onnx
 from sketchwise.learning.feature_cache import cached_features
-from sketchwise.learning.fitting import Trial, calibrated, rows_of, with_symmetries
+from sketchwise.learning.fitting import Trial, calibrated, layer_of, rows_of, with_symmetries
 from sketchwise.learning.inferring import inferred
-from sketchwise.learning.loop import Schedule, device_of
+from sketchwise.learning.loop import Schedule, device_of, name_of
 from sketchwise.learning.methods import compact
 from sketchwise.learning.options import Options, classes_of
 from sketchwise.recognition.methods.network import NETWORK
@@ -87,12 +87,10 @@ def _fit_head(encoder: BackboneNet, sketches: Sketches, look: RenderSettings, op
     with warnings.catch_warnings(action="ignore"):  # about many classes with few examples each
         head = LogisticRegression(C=REGULARISATION, class_weight="balanced", max_iter=200, tol=1e-5)
         head.fit((features - centre) / scale, classes_of(sketches)[1])
-    weights, bias = head.coef_ / scale, head.intercept_ - head.coef_ @ centre / scale
-    if len(weights) == 1:  # of two classes, scikit-learn scores only the second
-        weights, bias = np.r_[-weights, weights] / 2, np.r_[-bias, bias] / 2
+    weights, bias = layer_of(head)
+    weights, bias = weights.T / scale, bias - centre @ weights / scale
     encoder.head.load_state_dict({"weight": torch.tensor(weights), "bias": torch.tensor(bias)})
-    on = torch.cuda.get_device_name(device) if (device := device_of(options)).type == "cuda" else "CPU"
-    return {"on": on, "cached_features": len(sketches) - computed}
+    return {"on": name_of(device_of(options)), "cached_features": len(sketches) - computed}
 
 
 def _frozen_features(

@@ -13,6 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sketchwise.core.arrays import Floats, Indexes
 from sketchwise.core.sketches import Sketches
 from sketchwise.learning.calibration import best_temperature
+from sketchwise.learning.fitting import layer_of
 from sketchwise.learning.options import Options, classes_of
 from sketchwise.learning.part_cnn import Studied, study
 from sketchwise.recognition.embedding import unit_length
@@ -87,10 +88,7 @@ def refined(dictionary: Floats, signals: Floats) -> Floats:
 
 def classifier_on(codes: Floats, classes: Indexes) -> tuple[Floats, Floats]:
     """Return the weights, (features, classes), and the biases of a logistic regression."""
-    fitted = LogisticRegression(C=SETTINGS.freedom, max_iter=1000, class_weight="balanced").fit(codes, classes)
-    if len(fitted.coef_) == 1:  # two classes come as one score
-        return fitted.coef_.T * [-0.5, 0.5], fitted.intercept_ * [-0.5, 0.5]
-    return fitted.coef_.T, fitted.intercept_
+    return layer_of(LogisticRegression(C=SETTINGS.freedom, max_iter=1000, class_weight="balanced").fit(codes, classes))
 
 
 def _described(studied: Studied, likeness: Floats, leaves: Indexes) -> tuple[list[dict[str, Any]], bytes]:
