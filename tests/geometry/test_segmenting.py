@@ -186,3 +186,14 @@ def test_any_finite_ink_gives_finite_pieces_that_meet(method, strokes):
         assert all(0 <= index < len(stroke) for piece in pieces for index in piece.span)
         assert len(pieces) == 1 or all(isinstance(piece, Line | Arc) for piece in pieces)
         assert all(before.end == after.start for before, after in pairwise(pieces))
+
+
+def test_json_spells_every_kind_of_piece_as_the_piece_does():
+    oval = np.exp(2j * np.pi * np.linspace(0, 1, 80))
+    strokes = [inked(*figure) for figure in FIGURES.values()]
+    strokes += [np.column_stack([100 * oval.real, tall * oval.imag]) for tall in (100, 50)] + [[(9, 9)]]
+    results = sw.segment([sw.Sketch(strokes[:2]), sw.Sketch(strokes)])
+    assert len({piece.type for pieces in results[1].strokes for piece in pieces}) == 5
+    for result in results:
+        spelled = [{"pieces": [piece.to_json() for piece in pieces]} for pieces in result.strokes]
+        assert repr(result.to_json()["strokes"]) == repr(spelled)

@@ -100,10 +100,9 @@ def _unrolled(points: Points, marks: Codes, seam: int) -> tuple[Points, Indexes,
 def _best_curve(points: Points, fitting: Fitting, whole: bool) -> tuple[Oval, float]:
     """Return a circle, or an ellipse if the circle leaves the ink and the ellipse does not, and its misfit."""
     extent = 4 * principal_axes(points)[2]
-    # A plain True would have Numba compile the fit once more, for that constant.
-    best, misfit = best_oval(points, np.bool_(True), 1.0, PRECISION)
+    best, misfit = best_oval(points, True, 1.0, PRECISION)
     if len(points) >= 10 and misfit > fitting.off_circle * extent / 4:
-        oval, oval_misfit = best_oval(points, np.bool_(False), 1.0, PRECISION)
+        oval, oval_misfit = best_oval(points, False, 1.0, PRECISION)
         gain = 0.7 if misfit > fitting.off_circle * extent else 0.25  # near a circle, only a far better ellipse will do
         better = oval[3] < fitting.roundness * oval[2] if whole else oval_misfit < gain * misfit
         if better and oval[2] < 20 * extent:

@@ -1,7 +1,6 @@
 """What the segmentation network sees of a stroke: numbers for each cell of two steps, blind to place, size and turn."""
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -98,15 +97,14 @@ def _turns(grid: Table, back: int, middle: int, ahead: int, sines: Table, folds:
 @inner
 def _shape_nearby(grid: Table, columns: Table) -> None:
     """Fill in columns 0 to 15."""
-    here: Any = np.int64(0)  # a plain 0 would have Numba compile `_turns` again for each place that it stands in
     for k in range(len(BOW_SPANS)):
         span = BOW_SPANS[k]
-        _turns(grid, -span, -span // 2, here, columns[12 + 2 * k], columns[0])
-        _turns(grid, here, span // 2, span, columns[13 + 2 * k], columns[0])
+        _turns(grid, -span, -span // 2, 0, columns[12 + 2 * k], columns[0])
+        _turns(grid, 0, span // 2, span, columns[13 + 2 * k], columns[0])
     for k in range(len(TURN_ARMS)):
         arm = TURN_ARMS[k]
-        _turns(grid, -arm, here, arm, columns[2 * k], columns[2 * k + 1])
-    _turns(grid, here - 2, here - 1, here, columns[10], columns[11])  # where the cell meets the one before
+        _turns(grid, -arm, 0, arm, columns[2 * k], columns[2 * k + 1])
+    _turns(grid, -2, -1, 0, columns[10], columns[11])  # where the cell meets the one before
 
 
 @inner

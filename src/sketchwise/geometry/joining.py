@@ -21,6 +21,7 @@ from sketchwise.geometry.least_squares import (
 from sketchwise.geometry.piece_table import END, FIRST, KIND, LAST, OVAL, START, SWEEP
 
 FIT_POINTS = 32  # a curve is fitted to at most this many samples
+GAP_POINTS = FIT_POINTS // 2  # room for every third of those, in whole vectors
 PRECISION = 0.02  # a fit stops when a step gains less than this share of its squared error
 SNUG = 0.08  # an arc this near its ink, as a share of the ink's deviation along its axis, needs no other attempt
 
@@ -132,25 +133,32 @@ def bend(path: Points, row: Floats) -> float:
 @inner
 def _outline(oval: Oval, x: float, y: float, sweep: float) -> Points:
     cos, sin, dx, dy = math.cos(oval[4]), math.sin(oval[4]), x - oval[0], y - oval[1]
-    turn = complex((dx * cos + dy * sin) / oval[2], (dy * cos - dx * sin) / oval[3])
+    u, v = (dx * cos + dy * sin) / oval[2], (dy * cos - dx * sin) / oval[3]
+    on_cos, on_sin = math.cos(sweep / (FIT_POINTS - 1)), math.sin(sweep / (FIT_POINTS - 1))
     outline = np.empty((FIT_POINTS, 2))
-    onward = complex(math.cos(sweep / (FIT_POINTS - 1)), math.sin(sweep / (FIT_POINTS - 1)))
     for i in range(FIT_POINTS):
-        u, v, turn = oval[2] * turn.real, oval[3] * turn.imag, turn * onward
-        outline[i, 0], outline[i, 1] = oval[0] + u * cos - v * sin, oval[1] + u * sin + v * cos
+        dx, dy, u, v = oval[2] * u, oval[3] * v, u * on_cos - v * on_sin, u * on_sin + v * on_cos
+        outline[i, 0], outline[i, 1] = oval[0] + dx * cos - dy * sin, oval[1] + dx * sin + dy * cos
     return outline
 
 
 @inner
 def _gap(points: Points, polyline: Points) -> float:
     """Return the root mean square distance from every third point to a polyline."""
+    count = (len(points) + 1) // 3
+    each = np.empty((3, GAP_POINTS))  # x, y and the least squared distance, by rows so that the loop vectorises
+    for i in range(GAP_POINTS):
+        at = min(3 * i + 1, len(points) - 1)
+        each[0, i], each[1, i], each[2, i] = points[at, 0], points[at, 1], math.inf
+    for j in range(len(polyline) - 1):
+        x, y = polyline[j, 0], polyline[j, 1]
+        ux, uy = polyline[j + 1, 0] - x, polyline[j + 1, 1] - y
+        per_length = 1 / (ux * ux + uy * uy + TINY * TINY)
+        for i in range(GAP_POINTS):
+            dx, dy = each[0, i] - x, each[1, i] - y
+            share = min(max((dx * ux + dy * uy) * per_length, 0.0), 1.0)
+            each[2, i] = min(each[2, i], (dx - share * ux) ** 2 + (dy - share * uy) ** 2)
     total = 0.0
-    for i in range(1, len(points), 3):
-        nearest = math.inf
-        for j in range(len(polyline) - 1):
-            dx, dy = points[i, 0] - polyline[j, 0], points[i, 1] - polyline[j, 1]
-            ux, uy = polyline[j + 1, 0] - polyline[j, 0], polyline[j + 1, 1] - polyline[j, 1]
-            share = min(max((dx * ux + dy * uy) / (ux * ux + uy * uy + TINY * TINY), 0.0), 1.0)
-            nearest = min(nearest, (dx - share * ux) ** 2 + (dy - share * uy) ** 2)
-        total += nearest
-    return math.sqrt(total / ((len(points) + 1) // 3))
+    for i in range(count):
+        total += each[2, i]
+    return math.sqrt(total / count)

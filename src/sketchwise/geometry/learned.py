@@ -69,8 +69,9 @@ def _cut(
 def _best_run(scores: Table, costs: Costs, longest_hook: int, marks: Codes) -> tuple[int, int, int]:
     """Mark the best run of pieces (Viterbi); return the samples at which it begins and ends, and its seam."""
     cells = len(scores)
-    totals = np.full((cells + 1, 2), -math.inf)  # the best score before each cell, in a line and in an arc
-    came_from = np.full((cells, 2), SAME)  # or FIRST, or the kind of piece that ends before the cell
+    totals = np.empty((cells + 1, 2))  # the best score before each cell, in a line and in an arc
+    totals[0, 0] = totals[0, 1] = -math.inf
+    came_from = np.empty((cells, 2), np.int64)  # SAME, FIRST, or the kind of piece that ends before the cell
     best, best_cell, best_kind, best_seam = -math.inf, cells - 1, 0, OPEN
     for cell in range(cells):
         row, left = scores[cell], cells - 1 - cell
@@ -79,6 +80,7 @@ def _best_run(scores: Table, costs: Costs, longest_hook: int, marks: Codes) -> t
             after_line = totals[cell, 0] + row[VERTEX + kind] - (costs.join_cost if kind else costs.corner_cost)
             after_arc = totals[cell, 1] + row[VERTEX + 2 + kind] - costs.join_cost
             fresh = max(opening, max(after_line, after_arc))
+            came_from[cell, kind] = SAME
             if fresh - kind * costs.arc_cost > totals[cell, kind]:
                 came_from[cell, kind] = FIRST if fresh == opening else 0 if fresh == after_line else 1
             totals[cell + 1, kind] = max(fresh - kind * costs.arc_cost, totals[cell, kind]) + row[INSIDE + kind]

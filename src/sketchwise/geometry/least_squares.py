@@ -119,9 +119,7 @@ def _solve(system: Floats, damping: float, ridge: float) -> Oval:
 
 
 @inner
-def _linearise(
-    xy: Floats, oval: Oval, circular: bool | np.bool_, end_weight: float, terms: Floats, system: Floats
-) -> float:
+def _linearise(xy: Floats, oval: Oval, circular: bool, end_weight: float, terms: Floats, system: Floats) -> float:
     """Fill in the normal equations for centre, both radii, their difference and angle; return the squared error."""
     x, y, a, b, angle = oval
     cos, sin = math.cos(angle), math.sin(angle)
@@ -193,7 +191,7 @@ def _ellipse_guess(points: Points, end_weight: float, terms: Floats, system: Flo
 
 
 @kernel
-def best_oval(points: Points, circular: bool | np.bool_, end_weight: float, precision: float) -> tuple[Oval, float]:
+def best_oval(points: Points, circular: bool, end_weight: float, precision: float) -> tuple[Oval, float]:
     """Return the nearest circle or ellipse, long radius first, and the root of the mean squared distance.
 
     Levenberg-Marquardt from an algebraic start, until a step gains less than the share `precision`. The first and the
@@ -229,15 +227,16 @@ def arc_through_ends(points: Points, oval: Oval) -> tuple[Oval, float]:
     """Move and scale the oval the least that puts the first and last point on it; return it and the sweep between."""
     x, y, a, b, angle = oval
     cos, sin = math.cos(angle), math.sin(angle)
-    u0 = v0 = u = v = turned = 0.0
+    u0 = v0 = u = v = laps = 0.0
     for i in range(len(points)):  # in the space where the oval is the unit circle
         dx, dy = points[i, 0] - x, points[i, 1] - y
-        next_u, next_v = (dx * cos + dy * sin) / a, (dy * cos - dx * sin) / b
+        next_u, next_v = (dx * cos + dy * sin) / a, (dy * cos - dx * sin) / b + 0.0  # never -0.0
         if i == 0:
             u0, v0 = next_u, next_v
-        else:
-            turned += math.atan2(u * next_v - v * next_u, u * next_u + v * next_v)
+        elif (v < 0) != (next_v < 0) and (v < 0) == (u * next_v < v * next_u):  # across the half turn
+            laps += -1.0 if v < 0 else 1.0
         u, v = next_u, next_v
+    turned = math.atan2(v, u) - math.atan2(v0, u0) + math.tau * laps
     du, dv = u - u0, v - v0
     slide = ((u + u0) * du + (v + v0) * dv) / (2 * (du * du + dv * dv) + TINY * TINY)
     hub_u, hub_v = slide * du, slide * dv

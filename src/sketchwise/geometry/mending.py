@@ -1,9 +1,6 @@
 """Correcting cuts where the geometry leaves no doubt. `kinds` holds a mark for each sample of `path`."""
 
 import math
-from typing import Any
-
-import numpy as np
 
 from sketchwise.core.arrays import Indexes, Points
 from sketchwise.core.jit import inner
@@ -55,11 +52,10 @@ def mend(path: Points, kinds: Indexes, step: float) -> None:
 @inner
 def mend_loop(path: Points, kinds: Indexes) -> None:
     """Read a closed path of two lines, which enclose nothing, as a thin ellipse or as a line drawn there and back."""
-    start: Any = np.int64(0)  # a plain 0 would have Numba compile each function below once more
-    turn, end = next_cut(kinds, start), len(path) - 1
+    turn, end = next_cut(kinds, 0), len(path) - 1
     if not (kinds[0] == kinds[turn] == LINE and next_cut(kinds, turn) == end):
         return
-    ink = spread_out(path, start, end)
+    ink = spread_out(path, 0, end)
     _, _, along, across, _ = principal_axes(ink)
     if across < THINNEST * along:  # lines that lie on each other cross nowhere, so the cut itself must be the tip
         kinds[turn], most = 0, 0.0
@@ -69,7 +65,7 @@ def mend_loop(path: Points, kinds: Indexes) -> None:
                 turn, most = i, reach
         kinds[turn] = LINE
         return
-    oval, misfit = best_oval(ink, np.bool_(False), 1.0, PRECISION)
+    oval, misfit = best_oval(ink, False, 1.0, PRECISION)
     if misfit < CLEARLY * across and oval[2] < LONGEST_RADIUS * along:
         kinds[0], kinds[turn] = ARC, 0
 

@@ -46,7 +46,7 @@ class Segmentation:
         return self._batch[self._index]
 
     def to_json(self) -> dict[str, Any]:
-        found = {"id": self.id, "strokes": [{"pieces": [p.to_json() for p in pieces]} for pieces in self.strokes]}
+        found = {"id": self.id, "strokes": self._table.to_json(self._strokes)}
         picture = self._batch.infos[self._index].picture
         return (
             found | {"homography": picture.homography.tolist()} if picture and picture.homography is not None else found
