@@ -1,13 +1,13 @@
 """The pieces of many strokes as rows of numbers, which become objects when they are first read."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
 
 from sketchwise.core.arrays import Floats, Indexes
+from sketchwise.core.lazy import cached_property
 from sketchwise.core.pieces import Arc, Circle, Dot, Ellipse, Line, Piece, Point, Span
 from sketchwise.geometry.cuts import ARC, DOT, LINE, WHOLE
 
