@@ -17,7 +17,8 @@ from sketchwise.geometry.tidy.layout import Layout
 from sketchwise.geometry.tidy.networks import head_log_odds
 from sketchwise.geometry.tidy.plane import TINY, Spots
 from sketchwise.geometry.tidy.pointing import Berths, Scored, score_heads
-from sketchwise.geometry.tidy.sheet import Sheet
+from sketchwise.geometry.tidy.sheet import SAMPLES, Sheet, turns_along
+from sketchwise.geometry.tidy.strands import Strands
 from sketchwise.geometry.tidy.writing import Writing
 
 Taken = dict[int, tuple[int, list[int]]]  # for each end that has a head: the head's row, and its other strands
@@ -28,6 +29,8 @@ class ArrowSettings:
     curliest: float = 14.0  # radians that a shaft's strand may turn, with a head of its own
     plainest: float = 5.2  # and that a further strand of the shaft may
     scribble: float = 8.0  # and that a strand turns if it fills a head in
+    wandering: float = 5.5  # and that a whole shaft may, unless it starts from an outline
+    lost: float = 0.3  # what is left of the confidence in one that turns more
     gap: float = 0.3  # between two strands of a shaft, as a share of the shorter
     wall: float = 3.5  # a line this many letters long that touches outlines at both ends is in no head
     side_head: float = 0.35  # the largest head on the side of an outline, as a share of that side
@@ -79,7 +82,10 @@ def find_arrows(sheet: Sheet, layout: Layout, free: Flags, writing: Writing, lea
         gap, aim = berths.gaps[tail], int(scored.aims[row])
         is_clear = scored.forms[row] > 0 and gap < 0.3 * scored.sizes[row] and heads.measures[row, SHARE] < 0.7
         anchors = [int(berths.outlines[tail]), aim] if gap < scored.reach[row] and (aim >= 0 or is_clear) else []
-        arrows.append(Found(figure, joined(runs)[::-1], [outline for outline in anchors if outline >= 0]))
+        shaft = joined(runs)[::-1]
+        if not anchors and _turning(shaft) > SETTINGS.wandering:
+            figure.confidence *= SETTINGS.lost
+        arrows.append(Found(figure, shaft, [outline for outline in anchors if outline >= 0]))
     return arrows
 
 
@@ -164,6 +170,10 @@ def _take_rest_of_heads(
             usable[strand] = False
 
 
+def _turning(shaft: Spots) -> float:
+    return float(abs(turns_along(Strands.of_runs([shaft]).evenly(SAMPLES))).sum())
+
+
 def _head(heads: Heads, row: int) -> Head:
     _, left, right, closed = heads.shapes[row].tolist()
     return Head(left, right, bool(closed))
@@ -172,12 +182,11 @@ def _head(heads: Heads, row: int) -> Head:
 def _trimmed(sheet: Sheet, end: int, heads: Heads, row: int, back: int | None) -> Spots:
     """Return a strand from its tip backward, without its heads, and carried on to their tips."""
     strands, strand = sheet.strands, end // 2
-    along = strands.along[strands.starts[strand] : strands.starts[strand + 1]]
-    along = along[-1] - along[::-1] if end % 2 else along
-    first, last = heads.cuts[row], along[-1] - (0 if back is None else heads.cuts[back])
+    length = strands.lengths[strand]
+    first, last = heads.cuts[row], length - (0 if back is None else heads.cuts[back])
     # The last stretch of a shaft, inside the head, is where pens hook.
     inside = min(0.5 * abs(heads.shapes[row, 1]), 0.2 * (last - first))
-    run = np.interp(np.linspace(first + inside, last, 48), along, strands.run_from(end))
+    run = strands.between(strand, *((length - first - inside, length - last) if end % 2 else (first + inside, last)))
     return np.concatenate([heads.shapes[row, :1], run, heads.shapes[back, :1] if back is not None else []])
 
 

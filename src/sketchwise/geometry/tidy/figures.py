@@ -6,9 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
+
 from sketchwise.core.shapes import Kind
+from sketchwise.geometry.tidy.plane import Spots
 
 Bounds = tuple[float, float, float, float]  # left, top, right, bottom
+_ROUND = np.exp(1j * np.linspace(0, math.tau, 33))
 
 
 class Oval(NamedTuple):
@@ -64,8 +68,27 @@ class Figure:
     def through(self, corners: list[complex], sweeps: list[float] | None = None) -> None:
         self.corners, self.sweeps = corners, sweeps or [0.0] * (len(corners) - (not self.closed))
 
+    def along(self, legs: list[Leg]) -> None:
+        self.through([leg.start for leg in legs] + [legs[-1].end] * (not self.closed), [leg.sweep for leg in legs])
+
     def legs(self) -> Iterator[Leg]:
         return map(Leg, self.corners, self.corners[1:] + self.corners[:1], self.sweeps)
+
+    def outline(self, heads: bool = False) -> Spots:
+        """Return points along the figure, or round the whole of its oval. With `heads`, they go round those too."""
+        if self.oval:
+            center, long, short, angle = self.oval
+            return center + (long * _ROUND.real + 1j * short * _ROUND.imag) * cmath.rect(1, angle)
+        legs, spots = list(self.legs()), []
+        for leg in legs:
+            spots += [leg.at(step / 8) for step in range(8)] if leg.sweep else [leg.start]
+        spots.append(legs[-1].end)
+        for side, head in ((1, self.tip_head), (0, self.tail_head)) if heads else ():
+            if head:
+                tip, heading = spots[-side], legs[-side].heading(side) * (2 * side - 1)
+                barbs = [tip + heading * head.left, tip + heading * head.right]
+                spots = [*spots, *barbs, tip] if side else [tip, *barbs, *spots]
+        return np.array(spots)
 
     def shift(self, step: complex) -> None:
         self.corners = [corner + step for corner in self.corners]

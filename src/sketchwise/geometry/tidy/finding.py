@@ -12,6 +12,7 @@ from sketchwise.geometry.tidy.chains import enclose, ink_of, rings, runs_on
 from sketchwise.geometry.tidy.doubts import SETTINGS as DOUBT
 from sketchwise.geometry.tidy.doubts import Doubts
 from sketchwise.geometry.tidy.figures import Figure
+from sketchwise.geometry.tidy.keeping import hook_on, on_their_ink
 from sketchwise.geometry.tidy.layout import Layout
 from sketchwise.geometry.tidy.loops import loop_candidates
 from sketchwise.geometry.tidy.paths import fit_chains
@@ -24,7 +25,7 @@ from sketchwise.geometry.tidy.writing import Writing, find_writing
 class FindingSettings:
     retraced: float = 0.035  # ink this near a shape's, as a share of its size, is the same shape gone over again
     slant: float = 0.35  # unless it draws away by this share of its own size, as a tick does
-    beyond: float = 0.17  # the most that a shape reaches past its ink, as a share of the ink's size
+    curled: float = 1.8  # or is this many times as long as its size, as a dot on a wire is
 
 
 SETTINGS = FindingSettings()
@@ -66,8 +67,9 @@ def find_figures(sheet: Sheet, least: float) -> list[Figure]:
     figures = [figure for figure in figures if figure.confidence >= least]
     free = ~_marked(sheet, [*figures, *inks]) & (sheet.strands.sizes > 0)
     _absorb(sheet, [*figures, *inks], free, doubts.writing)
-    figures += fit_chains(inks | _remaining(doubts, free, least), least)
-    return sorted(_on_their_ink(sheet, figures), key=lambda figure: min(figure.members))
+    hook = hook_on(sheet, doubts.writing.letter)
+    figures += fit_chains(inks | _remaining(doubts, free, least), least, hook, sheet.pen_width)
+    return sorted(on_their_ink(sheet, figures, hook), key=lambda figure: min(figure.members))
 
 
 def _marked(sheet: Sheet, figures: list[Figure]) -> Flags:
@@ -114,10 +116,15 @@ def _absorb(sheet: Sheet, figures: list[Figure], free: Flags, writing: Writing) 
     near, gaps = sheet.closest(spots.ravel(), np.full(spots.size, max(slack.max(), 0)), owner >= 0)
     owners, gaps = np.where(near < 0, -1, owner[near]).reshape(spots.shape), gaps.reshape(spots.shape)
     middle = owners[:, spots.shape[1] // 2]
-    allowed = np.minimum(slack[middle], 0.5 * sheet.strands.sizes[strands] + 0.2 * slack[middle] + sheet.pen_width)
+    sizes = sheet.strands.sizes[strands]
+    allowed = np.minimum(slack[middle], 0.5 * sizes + 0.2 * slack[middle] + sheet.pen_width)
     spread = np.ptp(np.minimum(gaps, 2), axis=1)
     over = (
-        (spread < SETTINGS.slant * sheet.strands.sizes[strands] + sheet.pen_width)
+        (spread < SETTINGS.slant * sizes + 0.5 * sheet.pen_width)
+        & (
+            (sheet.strands.lengths[strands] < SETTINGS.curled * sizes)
+            | (gaps.max(1) < SETTINGS.retraced * sizes + sheet.pen_width)
+        )
         & (gaps <= allowed[:, None]).all(1)
         & (sheet.pens[near.reshape(spots.shape)] == sheet.pens[strands, None]).all(1)
     )
@@ -137,13 +144,3 @@ def _remaining(doubts: Doubts, free: Flags, least: float) -> dict[Figure, Spots]
         for chain, trust in zip(chains, doubts.trust_in(chains).tolist() if chains else [], strict=True)
         if trust >= least
     }
-
-
-def _on_their_ink(sheet: Sheet, figures: list[Figure]) -> list[Figure]:
-    """Drop any figure whose fit has run away from what was drawn."""
-    drawn = sheet.boxes_of([figure.members for figure in figures])
-    beyond = (np.array([figure.bounds() for figure in figures]).reshape(-1, 4) - drawn) * (-1, -1, 1, 1)
-    sound = beyond.max(1) < SETTINGS.beyond * diagonals(drawn)
-    return [
-        figure for figure, stays in zip(figures, sound, strict=True) if stays or (figure.oval and not figure.closed)
-    ]

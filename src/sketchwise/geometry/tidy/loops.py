@@ -40,9 +40,7 @@ def loop_candidates(sheet: Sheet) -> list[tuple[int, ...]]:
     groups += [tuple(sorted(s for s in loop if s >= 0)) for loop in found[found[..., 0] >= 0].tolist()]
     groups += _runs(sheet) if sheet.ordered else []
     # The parts of an outline turn one way, and letters mostly do not.
-    steps = np.diff(sheet.samples[:, 1:-1])
-    net = abs(np.angle(steps[:, 1:] * steps[:, :-1].conj()).sum(1))
-    winding = set(np.flatnonzero(sheet.turning - net > WINDING).tolist())
+    winding = set(np.flatnonzero(sheet.turning - abs(sheet.turns.sum(1)) > WINDING).tolist())
     return [group for group in dict.fromkeys(groups) if len(group) == 1 or winding.isdisjoint(group)]
 
 

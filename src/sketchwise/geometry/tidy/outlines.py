@@ -3,6 +3,7 @@
 import cmath
 import math
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,7 @@ class OutlineSettings:
     ring: float = 0.85  # the confidence in a closed chain that has no name
     ring_misfit: float = 0.35  # and the misfit that it is taken to have
     tight: float = 0.015  # the widest gap in a chain that was surely meant to close, as a share of its ink
+    whole: float = 0.95  # the least share of such a chain's ink that a named outline must hold
     notch: float = 0.08  # how far, in radii, ink has to leave an outline before a notch is looked for
     inked: float = 0.2  # the least ink on a polygon's side, for its length
     slim: float = 9.0  # a rectangle this many times as long as it is wide
@@ -104,29 +106,28 @@ def _misfit_column(kind: Kind) -> int:
 
 def with_rings(sheet: Sheet, named: list[Outline], rings: list[Chain]) -> list[Outline]:
     """Add the closed chains that have no name, in place of any named outline that skips part of one, such as a slot."""
-    by_members, nothing, ends = (
-        {outline.members: outline for outline in named},
-        np.empty(0, complex),
-        sheet.strands.ends,
-    )
-    unnamed, tight, lengths = [], dict[int, list[int]](), sheet.strands.lengths
-    for ring in rings:
+    by_members, nothing = {outline.members: outline for outline in named}, np.empty(0, complex)
+    unnamed, tight, ends, lengths = [], dict[int, int](), sheet.strands.ends, sheet.strands.lengths
+
+    @cache
+    def is_notched(at: int) -> bool:
+        return has_notch(ink_of(sheet.strands, rings[at]), _loose_ends(sheet, rings[at]))
+
+    for at, ring in enumerate(rings):
         outline = by_members.get(members := tuple(sorted(ring.members)))
-        if outline and not (outline.uneven and has_notch(ink_of(sheet.strands, ring), _loose_ends(sheet, ring))):
+        if outline and not (outline.uneven and is_notched(at)):
             continue
         by_members.pop(members, None)
         unnamed.append(Outline(members, "path", SETTINGS.ring, SETTINGS.ring_misfit, False, nothing, nothing))
-        gaps = abs(ends[ring.entries] - ends[np.roll(ring.entries, 1) ^ 1])
+        gaps = abs(ends[ring.entries[1:] + ring.entries[:1]] - ends[np.array(ring.entries) ^ 1])
         if len(members) > 1 and gaps.max() < SETTINGS.tight * lengths[ring.members].sum():
-            tight |= dict.fromkeys(members, ring.members)
+            tight |= dict.fromkeys(members, at)
 
     def skips(outline: Outline) -> bool:
-        whole = tight.get(outline.members[0])
-        return bool(
-            whole
-            and {*outline.members} < {*whole}
-            and lengths[list(outline.members)].sum() < 0.95 * lengths[whole].sum()
-        )
+        if (at := tight.get(outline.members[0])) is None or not {*outline.members} < {*rings[at].members}:
+            return False
+        share = lengths[list(outline.members)].sum() / lengths[rings[at].members].sum()
+        return share < SETTINGS.whole or is_notched(at)
 
     return [outline for outline in by_members.values() if not skips(outline)] + unnamed
 

@@ -1,7 +1,7 @@
 """Lines, arcs and paths: take a stroke's pieces, and decide whether they are clean."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -10,6 +10,7 @@ from sketchwise.core.pieces import Arc, Line, Piece
 from sketchwise.geometry.segmenting import segment_strokes
 from sketchwise.geometry.tidy.detail import detailed_legs, has_notch
 from sketchwise.geometry.tidy.figures import Figure, Leg, Oval
+from sketchwise.geometry.tidy.keeping import passed_over
 from sketchwise.geometry.tidy.plane import Spots, as_point, as_points, as_spots
 from sketchwise.geometry.tidy.rounding import as_lines_and_circles, straightened, with_fillets
 from sketchwise.geometry.tidy.squaring import square_path
@@ -21,8 +22,7 @@ class PathSettings:
     straight: float = 0.035  # a stroke that strays less than this from its chord, as a share of it, is a line
     misfit: float = 0.03  # mean distance of the ink from its pieces, as a share of its size, that gives even odds
     stray: float = 0.14  # and the greatest distance
-    hook: float = 0.06  # an end that stands off its pieces by more than this share of the size is no hook
-    crooked: float = 0.05  # unless it strays from its own chord by this share of it
+    feature: float = 6.0  # a small feature is fitted as finely as a path this many times its size
     detail: float = 0.007  # the distance at which a closed path is looked at more closely
     most_pieces: int = 400  # more are a scribble, and would be slow to square
     most_arcs: float = 4.5  # that give even odds in an open path; a closed one may have four times as many
@@ -32,18 +32,12 @@ class PathSettings:
 SETTINGS = PathSettings()
 
 
-def fit_chains(inks: dict[Figure, Spots], least: float) -> list[Figure]:
-    """Give shafts and paths their lines and arcs, and return those that are clean enough."""
-    pieces: dict[Figure, tuple[Piece, ...]] = {}
-    for figure, ink in inks.items():
-        chord = ink[-1] - ink[0]
-        seen = (ink - ink[0]) / (chord or np.inf)
-        if chord and abs(seen.imag).max() < SETTINGS.straight and np.ptp(seen.real) < 1 + SETTINGS.straight:
-            aside = 0.5j * chord * seen.imag.mean() * (figure.kind != "arrow")
-            pieces[figure] = (Line(as_point(ink[0] + aside), as_point(ink[-1] + aside)),)
-    bent = [figure for figure in inks if figure not in pieces]
-    for figure, own in zip(bent, segment_strokes([as_points(inks[figure]) for figure in bent]), strict=True):
-        pieces[figure] = _with_ends(own, inks[figure]) if figure.kind == "path" and not figure.closed else own
+def fit_chains(inks: dict[Figure, Spots], least: float, hook: float, pen_width: float) -> list[Figure]:
+    """Give shafts and paths their lines and arcs, and return those that are clean enough.
+
+    `hook` is the length below which ink may be the pen's own doing.
+    """
+    pieces = dict(zip(inks, _pieces_of(list(inks.values()), [figure.kind != "arrow" for figure in inks]), strict=True))
     figures = []
     for figure, own in pieces.items():
         if len(own) > SETTINGS.most_pieces:
@@ -53,12 +47,15 @@ def fit_chains(inks: dict[Figure, Spots], least: float) -> list[Figure]:
         # The segmenter may take a wheel with a keyway for a plain circle.
         if is_ring and (is_chain or has_notch(ink, ink[:1])) and (legs := _closer_fit(figure, ink, is_chain)):
             figure.closed = is_chain = True
-            figure.through([leg.start for leg in legs], [leg.sweep for leg in legs])
+            figure.along(legs)
         if is_chain:
             figures.append(figure)
     if not figures:
         return []
-    chances = _cleanness(figures, [pieces[figure] for figure in figures], [inks[figure] for figure in figures])
+    drawn = Strands.of_runs([inks[figure] for figure in figures])
+    for at, stretches in passed_over(figures, drawn, hook, pen_width).items():
+        pieces[figures[at]] = _put_back(figures[at], drawn, at, stretches) or pieces[figures[at]]
+    chances = _cleanness(figures, [pieces[figure] for figure in figures], drawn)
     for figure, chance in zip(figures, chances, strict=True):
         figure.confidence *= 0 if figure.closed and figure.kind == "arrow" else chance
         only = pieces[figure][0] if len(pieces[figure]) == 1 and figure.kind == "path" and not figure.closed else None
@@ -73,37 +70,53 @@ def fit_chains(inks: dict[Figure, Spots], least: float) -> list[Figure]:
     return [figure for figure in figures if figure.confidence >= least]
 
 
-def _with_ends(pieces: tuple[Piece, ...], ink: Spots) -> tuple[Piece, ...]:
-    """Put back the short straight ends, such as a bracket's, that the segmenter has taken for hooks."""
-    first, last = pieces[0], pieces[-1]
-    if not isinstance(first, Line | Arc) or not isinstance(last, Line | Arc) or first.start == last.end:
-        return pieces
-    least, chain = SETTINGS.hook * math.hypot(np.ptp(ink.real), np.ptp(ink.imag)), list(pieces)
-    for side, run in (0, ink), (-1, ink[::-1]):
-        piece, joint = chain[side], first.start if side == 0 else last.end
-        if abs(run[0] - complex(*joint)) < least:
-            continue
-        corner, way = (
-            _straight_until(run[: len(run) // 2 + 1], complex(*joint)),
-            np.diff(as_spots(piece.outline()))[side],
-        )
-        if corner is None or abs(((run[0] - corner) * way.conjugate()).imag) <= least * abs(way):
-            continue  # it is crooked, or runs on or back along the piece
-        if isinstance(piece, Line):  # which may stop short of the corner
-            joint = as_point(corner)
-            chain[side] = replace(piece, end=joint) if side else replace(piece, start=joint)
-        chain = [*chain, Line(joint, as_point(run[0]))] if side else [Line(as_point(run[0]), joint), *chain]
-    return tuple(chain)
+def _pieces_of(inks: list[Spots], centred: list[bool]) -> list[tuple[Piece, ...]]:
+    """A straight run is its chord, which is fitted to the whole of its ink if `centred`. Others are segmented."""
+    lines: list[tuple[Piece, ...]] = []
+    for ink, is_centred in zip(inks, centred, strict=True):
+        chord = ink[-1] - ink[0]
+        seen = (ink - ink[0]) / (chord or np.inf)
+        if chord and abs(seen.imag).max() < SETTINGS.straight and np.ptp(seen.real) < 1 + SETTINGS.straight:
+            ends = np.array([seen.real.min(), seen.real.max()]) + 0.5j * seen.imag.mean() if is_centred else (0, 1)
+            lines.append((Line(*(as_point(ink[0] + chord * end) for end in ends)),))
+        else:
+            lines.append(())
+    bent = [as_points(ink) for ink, line in zip(inks, lines, strict=True) if not line]
+    segmented = iter(segment_strokes(bent) if bent else ())
+    return [line or next(segmented) for line in lines]
 
 
-def _straight_until(run: Spots, joint: complex) -> complex | None:
-    """Return the corner at which a run turns toward the joint, or the joint itself, if it is straight that far."""
-    steps = run[: abs(run - joint).argmin() + 1] - run[0]
-    for last in len(steps) - 1, abs((steps * steps[-1].conjugate()).imag).argmax():
-        is_most = abs(steps[last]) > 0.8 * abs(steps[-1])
-        if is_most and abs((steps[:last] / steps[last]).imag).max() < SETTINGS.crooked:
-            return complex(run[last])
-    return None
+def _put_back(figure: Figure, drawn: Strands, at: int, stretches: list[tuple[float, float]]) -> tuple[Piece, ...]:
+    """Fit the stretches that a chain passed over at their own scale, and the ink between them afresh.
+
+    Return the pieces of that ink, or none if it is no chain: the figure is then given up.
+    """
+    places = [0.0, *(place for stretch in stretches for place in stretch), drawn.lengths[at]]
+    parts = [(drawn.between(at, *ends), bool(nth % 2)) for nth, ends in enumerate(pairwise(places))]
+    parts = [(ink, is_feature) for ink, is_feature in parts if _size(ink) > 1e-6 * drawn.sizes[at]]
+    plain = [ink for ink, is_feature in parts if not is_feature]
+    fits, legs, pieces = iter(_pieces_of(plain, [False] * len(plain))), list[Leg](), list[Piece]()
+    for ink, is_feature in parts:
+        own = () if is_feature else next(fits)
+        more = as_lines_and_circles(ink, SETTINGS.feature * _size(ink)) if is_feature else _legs_of(own, ink)
+        if figure.closed or not more:
+            figure.confidence = 0
+            return ()
+        if legs and is_feature:
+            legs[-1] = legs[-1]._replace(end=more[0].start)
+        elif legs:
+            more[0] = more[0]._replace(start=legs[-1].end)
+        legs += more
+        pieces += own or [Line(as_point(ink[0]), as_point(ink[-1]))]
+    if any(leg.start == leg.end for leg in legs):
+        figure.confidence = 0
+        return ()
+    figure.along(legs)
+    return (*pieces, pieces[-1])[: max(2, len(pieces))]
+
+
+def _size(ink: Spots) -> float:
+    return math.hypot(ink.real.max() - ink.real.min(), ink.imag.max() - ink.imag.min())
 
 
 def _is_rectangle(figure: Figure) -> bool:
@@ -113,29 +126,41 @@ def _is_rectangle(figure: Figure) -> bool:
 
 def _closer_fit(figure: Figure, ink: Spots, has_pieces: bool) -> list[Leg] | None:
     """Return a ring's legs in detail, if its pieces have missed something that those do not."""
-    size, drawn = math.hypot(np.ptp(ink.real), np.ptp(ink.imag)), Strands.of_runs([ink])
+    size, drawn = _size(ink), Strands.of_runs([ink])
     spots, first = drawn.evenly(200)[0, 6:-6], np.zeros(400, np.int64)
 
     def stray(chain: Figure) -> float:
-        clean = Strands.of_runs([_outline_of(chain)])
+        clean = Strands.of_runs([chain.outline()])
         there, back = clean.distances(spots, first[: len(spots)]), drawn.distances(clean.evenly(400)[0], first)
         return float(max(there.max(), back.max() - abs(ink[0] - ink[-1]) / 2))
 
     if (rough := stray(figure) if has_pieces else math.inf) < SETTINGS.detail * size and figure.closed:
         return None
     legs, fine = straightened(detailed_legs(ink), True, size), Figure("path", [], 0, closed=True)
-    fine.through([leg.start for leg in legs], [leg.sweep for leg in legs])
+    fine.along(legs)
     is_sound = len(legs) > 1 and all(abs(leg.end - leg.start) > 1e-3 * size for leg in legs)
     return legs if is_sound and stray(fine) < max(1.5 * rough, 3 * SETTINGS.detail * size) else None
 
 
 def _take_pieces(figure: Figure, pieces: tuple[Piece, ...], ink: Spots) -> bool:
     """Make the figure a chain of lines and circular arcs along the pieces. Say whether they are a chain at all."""
-    legs: list[Leg] = []
-    size = math.hypot(np.ptp(ink.real), np.ptp(ink.imag))
+    if not (legs := _legs_of(pieces, ink)):
+        return False
+    figure.closed = _closes(legs)
+    figure.along(with_fillets(legs, figure.closed, ink, _size(ink)) if figure.kind == "path" else legs)
+    return True
+
+
+def _closes(legs: list[Leg]) -> bool:
+    return len(legs) > 1 and abs(legs[-1].end - legs[0].start) < 1e-9 * abs(legs[0].end - legs[0].start)
+
+
+def _legs_of(pieces: tuple[Piece, ...], ink: Spots) -> list[Leg]:
+    """Return lines and circular arcs along the pieces, or none if those are no chain."""
+    legs, size = list[Leg](), _size(ink)
     for piece in pieces:
         if not isinstance(piece, Line | Arc):
-            return False
+            return []
         leg = Leg(
             complex(*piece.start), complex(*piece.end), math.radians(piece.sweep) if isinstance(piece, Arc) else 0.0
         )
@@ -147,14 +172,7 @@ def _take_pieces(figure: Figure, pieces: tuple[Piece, ...], ink: Spots) -> bool:
             legs += as_lines_and_circles(np.r_[leg.start, own[1:-1], leg.end], size)
         else:
             legs += as_lines_and_circles(as_spots(piece.outline()), size) if is_oval else [leg]
-    if not legs or any(leg.start == leg.end for leg in legs):
-        return False
-    figure.closed = len(legs) > 1 and abs(legs[-1].end - legs[0].start) < 1e-9 * size
-    legs = straightened(legs, figure.closed, size)
-    if figure.kind == "path":
-        legs = with_fillets(legs, figure.closed, ink, size)
-    figure.through([leg.start for leg in legs] + [legs[-1].end] * (not figure.closed), [leg.sweep for leg in legs])
-    return True
+    return [] if not legs or any(leg.start == leg.end for leg in legs) else straightened(legs, _closes(legs), size)
 
 
 def _keep_elliptical(figure: Figure, arc: Arc) -> None:
@@ -162,16 +180,10 @@ def _keep_elliptical(figure: Figure, arc: Arc) -> None:
     figure.oval = Oval(complex(*arc.center), *arc.radii, math.radians(arc.angle))
 
 
-def _outline_of(figure: Figure) -> Spots:
-    """Return points along a chain."""
-    spots = [leg.at(step / 8) for leg in figure.legs() for step in range(8 if leg.sweep else 1)]
-    return np.array([*spots, figure.corners[0 if figure.closed else -1]])
-
-
-def _cleanness(figures: list[Figure], pieces: list[tuple[Piece, ...]], inks: list[Spots]) -> list[float]:
+def _cleanness(figures: list[Figure], pieces: list[tuple[Piece, ...]], drawn: Strands) -> list[float]:
     """Return the chance that each chain is what its ink meant, and is not writing or a scribble."""
-    drawn, clean = Strands.of_runs(inks), Strands.of_runs([_outline_of(figure) for figure in figures])
-    each = np.repeat(np.arange(len(inks)), 48)
+    clean = Strands.of_runs([figure.outline() for figure in figures])
+    each = np.repeat(np.arange(len(figures)), 48)
     gaps = np.maximum(
         clean.distances(drawn.evenly(48).ravel(), each), 0.7 * drawn.distances(clean.evenly(48).ravel(), each)
     )
@@ -182,7 +194,7 @@ def _cleanness(figures: list[Figure], pieces: list[tuple[Piece, ...]], inks: lis
         legs = list(figure.legs())
         reversals = sum((after.heading(0) / before.heading(1)).real < -0.6 for before, after in pairwise(legs))
         arcs = sum(map(bool, figure.sweeps)) / 4 if figure.closed else sum(isinstance(piece, Arc) for piece in own)
-        loops = _crossings(_outline_of(figure)) * (1.3 if arcs else 0.4) if len(own) > 1 else 0
+        loops = _crossings(figure.outline()) * (1.3 if arcs else 0.4) if len(own) > 1 else 0
         fault = max(fault, arcs / SETTINGS.most_arcs, reversals / SETTINGS.most_reversals, loops, (ink - 1) / 0.9)
         chances.append(1 / (1 + fault**5))
     return chances

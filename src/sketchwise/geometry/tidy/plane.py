@@ -61,11 +61,17 @@ def turn_between(a: complex, b: complex) -> float:
 
 
 @helper
-def squared_off_segment(spot: complex, start: complex, end: complex) -> float:
+def from_segment(spot: complex, start: complex, end: complex) -> complex:
+    """Return the way to a point from the nearest place on a segment."""
     side = end - start
     share = dot(spot - start, side) / (dot(side, side) + TINY)
-    off = spot - start - side * (0.0 if share < 0 else 1.0 if share > 1 else share)  # `min` minds NaN, and is slower
-    return dot(off, off)
+    return spot - start - side * (0.0 if share < 0 else 1.0 if share > 1 else share)  # `min` minds NaN, and is slower
+
+
+@helper
+def squared_off_segment(spot: complex, start: complex, end: complex) -> float:
+    offset = from_segment(spot, start, end)
+    return dot(offset, offset)
 
 
 @helper

@@ -42,6 +42,17 @@ class PointingSettings:
     bold_room: float = 0.7  # and that a bold one does
     tangled: float = 6.0  # lost by a head that has less
     blot: float = 9.0  # the size, in pen widths, below which a traced loop may be a filled head
+    # On a page that shows no sign of being a diagram:
+    least_form: float = 0.7  # the score for its form that a head needs
+    least_linking: float = -2.0  # or if its arrow leads from one outline to another
+    flick: float = 0.04  # half a head smaller than this share of the page is the pen's flick
+    beside: float = 0.15  # ink this near a shaft, as a share of it, is in the same picture
+    plain: float = 0.35  # the share of a shaft that may be detour, in a picture or with half a head
+    overdrawn: float = 4.0  # the most ink in a head, in pairs of barbs
+    bold_overdrawn: float = 2.1  # and in a bold one
+    bold_bend: float = 0.12  # the most that a shaft bends within a bold head, as a share of that stretch
+    bold_bare: float = 0.22  # and that the middle of its barb is from any ink, as a share of its size
+    odd: float = 12.0  # lost by a head that fails one of these
 
 
 SETTINGS = PointingSettings()
@@ -113,6 +124,10 @@ def score_heads(sheet: Sheet, layout: Layout, berths: Berths, writing: Writing, 
         scores += SETTINGS.in_turn * np.where(out_of_turn, -1, count > 0)
         scores -= SETTINGS.backward * ((heads.cuts > 0) & (heads.ends % 2 == 0))
 
+    links = joins & (aims != berths.outlines[heads.ends ^ 1])
+    if not (writing.letter and layout.holds.any()) and len(set(shaft[links & (scores > SETTINGS.surest)].tolist())) < 2:
+        scores = np.minimum(scores, _most_in_a_picture(sheet, heads, sizes, forms, links))
+
     likely = np.flatnonzero(scores > -SETTINGS.surest)
     is_tangled = _is_tangled(sheet, heads.take(likely), sizes[likely], forms[likely], aims[likely] >= 0)
     scores[likely] -= SETTINGS.tangled * is_tangled
@@ -138,10 +153,29 @@ def _forms(heads: Heads, ordered: bool) -> Floats:
     is_half, angle = (heads.shapes[:, 2] == 0) & (share < SETTINGS.barb[2]), abs(np.angle(-heads.shapes[:, 1]))
     is_barb = is_half & (angle > SETTINGS.barb_angle[0]) & (angle < SETTINGS.barb_angle[1])
     forms = head_log_odds(heads.measures) + SETTINGS.half * (is_barb & (share > 0.08))
-    is_barb &= (ink < 0.56) & (bend < 0.08) & (aside < 0.15) & (detour < 0.35)
+    is_barb &= (ink > 0.44) & (ink < 0.56) & (bend < 0.08) & (aside < 0.15) & (detour < 0.35)
     in_own = (misfit < SETTINGS.crisp) & (share > SETTINGS.barb[1]) & ((heads.ends % 2 == 1) | (not ordered))
     is_barb &= np.where(heads.cuts > 0, in_own, (misfit < 3 * SETTINGS.crisp) & (share > SETTINGS.barb[0]))
     return np.where(is_barb, np.maximum(forms, SETTINGS.clear), forms)
+
+
+def _most_in_a_picture(sheet: Sheet, heads: Heads, sizes: Floats, forms: Floats, links: Flags) -> Floats:
+    """Return the most that each head may score on a page that shows no sign of being a diagram.
+
+    In a picture, lines end at outlines all the time, so an arrow has to look like one unless it `links` two of them.
+    """
+    misfit, ink, detour, bend, bare = heads.measures[:, [MISFIT, INK, DETOUR, BEND, BARE]].T
+    shaft, is_half, rest = heads.ends // 2, heads.shapes[:, 2] == 0, sheet.strands.sizes > 0
+    own = np.column_stack([shaft, heads.parts]).repeat(3, axis=0)
+    lengths = sheet.strands.lengths[shaft].repeat(3)
+    near = (
+        sheet.closest(sheet.samples[shaft, 3:10:3].ravel(), SETTINGS.beside * lengths, rest, own)[0].reshape(-1, 3) >= 0
+    )
+    is_odd = is_half & ((sizes < SETTINGS.flick) | (detour > SETTINGS.plain) | (misfit > 3 * SETTINGS.crisp))
+    is_odd |= near.any(1) & ~links & (is_half | (detour > SETTINGS.plain) | (misfit > SETTINGS.rough))
+    is_odd |= ink > np.where(sizes < SETTINGS.bold, SETTINGS.overdrawn, SETTINGS.bold_overdrawn)
+    is_odd |= (sizes > SETTINGS.bold) & ((bend > SETTINGS.bold_bend) | (bare > SETTINGS.bold_bare))
+    return 3 * (forms - np.where(links, SETTINGS.least_linking, SETTINGS.least_form)) - SETTINGS.odd * is_odd
 
 
 def _is_tangled(sheet: Sheet, heads: Heads, sizes: Floats, forms: Floats, aimed: Flags) -> Flags:

@@ -20,6 +20,7 @@ class RoundingSettings:
 
     line: float = 4e-6  # what one more line must save, in squared distance times length
     arc: float = 7e-6  # and one more arc
+    widest: float = 1.6 * math.pi  # of an arc; any hairpin is near some whole circle
     flat: float = 0.012  # an arc or a bend that rises less than this from its chord is a line
     flat_turn: float = math.radians(32)  # unless it turns more than this
     slight: float = 0.035  # a bend with a chord this short, between two lines, is a corner that the pen cut
@@ -44,6 +45,7 @@ def as_lines_and_circles(ink: Spots, size: float) -> list[Leg]:
     weights = abs(chords / size) ** 2 * (last - first) * 2 * abs(np.diff(spots)).mean() / size
     straight = (abs(seen - seen.real.clip(0, 1)) ** 2).mean(1) * weights + SETTINGS.line
     curved = ((abs(seen - centers[:, None]) - abs(centers)[:, None]) ** 2).mean(1) * weights + SETTINGS.arc
+    curved[abs(sweeps) > SETTINGS.widest] = np.inf
     sweeps, costs = np.where(straight <= curved, 0, sweeps), np.minimum(straight, curved)
     best = [(math.inf if knot else 0.0, list[Leg]()) for knot in range(KNOTS)]
     for one, other, sweep, cost in zip(first.tolist(), last.tolist(), sweeps.tolist(), costs.tolist(), strict=True):

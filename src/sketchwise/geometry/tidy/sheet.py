@@ -10,6 +10,8 @@ from sketchwise.geometry.tidy.index import boxes_at, nearest, pairs_in
 from sketchwise.geometry.tidy.plane import TINY, Spots
 from sketchwise.geometry.tidy.strands import Strands
 
+SAMPLES = 13  # even points on each strand
+
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
@@ -23,13 +25,17 @@ class Sheet:
 
     @cached_property
     def samples(self) -> Spots:
-        return self.strands.evenly(13)
+        return self.strands.evenly(SAMPLES)
+
+    @cached_property
+    def turns(self) -> Floats:
+        """Each strand's turns from one sample to the next. Hooks at its ends do not count."""
+        return turns_along(self.samples[:, 1:-1])
 
     @cached_property
     def turning(self) -> Floats:
-        """How far each strand turns, left and right together, in radians. Hooks at its ends do not count."""
-        steps = np.diff(self.samples[:, 1:-1])
-        return np.abs(np.angle(steps[:, 1:] * steps[:, :-1].conj())).sum(1)
+        """How far each strand turns, left and right together, in radians."""
+        return abs(self.turns).sum(1)
 
     @cached_property
     def links(self) -> Indexes:
@@ -71,6 +77,11 @@ class Sheet:
         closest, least = np.full(len(spots), -1), np.full(len(spots), np.inf)
         closest[askers[order]], least[askers[order]] = near[order], gaps[order]
         return closest, least
+
+
+def turns_along(rows: Spots) -> Floats:
+    steps = rows[:, 1:] - rows[:, :-1]
+    return np.angle(steps[:, 1:] * steps[:, :-1].conj())
 
 
 def diagonals(boxes: Floats) -> Floats:

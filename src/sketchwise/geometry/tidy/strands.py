@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sketchwise.core.arrays import Floats, Indexes, starts_of
-from sketchwise.geometry.tidy.plane import TINY, Spots, as_points, helper, kernel, norm, off_segment
+from sketchwise.geometry.tidy.plane import TINY, Spots, as_points, dot, from_segment, helper, kernel, norm
 
 FINEST = 1 / 300  # of a strand's size: points closer together than this say nothing but jitter
 
@@ -44,17 +44,25 @@ class Strands(NamedTuple):
         """Return a strand's points, beginning at the given end."""
         return self.run(end // 2)[:: -1 if end % 2 else 1]
 
+    def between(self, strand: int, first: float, last: float) -> Spots:
+        """Return the part of a strand between two distances along it, with a point at least every `FINEST` of that."""
+        along = self.along[self.starts[strand] : self.starts[strand + 1]]
+        return np.interp(np.linspace(first, last, round(1 / FINEST)), along, self.run(strand))
+
     def evenly(self, count: int) -> Spots:
         """Return `count` evenly spaced points on each strand."""
         samples = np.empty((len(self.sizes), count), np.complex128)
         _sample(self, samples)
         return samples
 
+    def offsets(self, spots: Spots, strands: Indexes) -> Spots:
+        """Return the way to each point from the nearest place on the strand that is paired with it."""
+        offsets = np.array(spots, np.complex128)
+        _measure(self, offsets, np.array(strands))
+        return offsets
+
     def distances(self, spots: Spots, strands: Indexes) -> Floats:
-        """Return how far each point is from the strand that is paired with it."""
-        gaps = np.empty(len(spots))
-        _measure(self, np.array(spots), np.array(strands), gaps)
-        return gaps
+        return abs(self.offsets(spots, strands))
 
     def box_of(self, members: Sequence[int]) -> Floats:
         boxes = self.boxes[list(members)]
@@ -81,15 +89,6 @@ def spot_from(strands: Strands, end: int, distance: float) -> complex:
     return spot_at(strands, end // 2, strands.lengths[end // 2] - distance if end % 2 else distance)
 
 
-@helper
-def off_strand(strands: Strands, strand: int, spot: complex) -> float:
-    """Return the distance from a point to a strand."""
-    gap = norm(spot - strands.spots[strands.starts[strand]])
-    for at in range(strands.starts[strand] + 1, strands.starts[strand + 1]):
-        gap = min(gap, off_segment(spot, strands.spots[at - 1], strands.spots[at]))
-    return gap
-
-
 @kernel
 def _thin(spots: Spots, starts: Indexes, steps: Floats, along: Floats) -> None:
     """Drop, in place, the points that are less than a step from the one before, and measure along the rest."""
@@ -114,6 +113,12 @@ def _sample(strands: Strands, samples: Spots) -> None:
 
 
 @kernel
-def _measure(strands: Strands, spots: Spots, paired: Indexes, gaps: Floats) -> None:
-    for at in range(len(spots)):
-        gaps[at] = off_strand(strands, paired[at], spots[at])
+def _measure(strands: Strands, spots: Spots, paired: Indexes) -> None:
+    """Replace each point by its offset."""
+    for asked in range(len(spots)):
+        first, stop = strands.starts[paired[asked]], strands.starts[paired[asked] + 1]
+        least = spots[asked] - strands.spots[first]
+        for at in range(first + 1, stop):
+            offset = from_segment(spots[asked], strands.spots[at - 1], strands.spots[at])
+            least = offset if dot(offset, offset) < dot(least, least) else least
+        spots[asked] = least
