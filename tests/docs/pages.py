@@ -9,6 +9,7 @@ that hold a word:
 
 import re
 import shlex
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,7 +38,9 @@ class Example(NamedTuple):
 
 
 def commands_in(line):
-    return [words for part in line.split(" && ") if (words := shlex.split(part, comments=True))]
+    runs = groupby(shlex.split(line, comments=True), lambda word: word == "&&")
+    commands = [list(words) for is_joint, words in runs if not is_joint]
+    return commands + [inner for words in commands if words[-3:-1] == ["sh", "-c"] for inner in commands_in(words[-1])]
 
 
 def text_of(page):

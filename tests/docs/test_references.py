@@ -1,5 +1,6 @@
 """Whatever the docs name exists, also in the examples that are not run: commands, options, scripts, pages, headings."""
 
+import ast
 import re
 from functools import cache
 from importlib import import_module
@@ -38,6 +39,12 @@ def options_of(command):
     return {"--help", *(name for parameter in typer.main.get_command(app).params for name in parameter.opts)}
 
 
+def import_from_sketchwise(code, place):
+    for node in ast.walk(ast.parse(code, place)):
+        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("sketchwise"):
+            exec(compile(ast.Module([node], []), place, "exec"), {})
+
+
 def anchors_of(page):
     headings = re.findall(r"^#+ (.*)", prose_of(page), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
@@ -70,9 +77,13 @@ def test_python_names_exist(page):
     assert set(re.findall(r"\bsw\.(\w+)", text_of(page))) <= set(sw.__all__)
     for example in examples_in(page):
         if example.language == "python":
-            compile(example.code, example.place, "exec")
-    for module, names in re.findall(r"^from (sketchwise\S+) import (.*)", text_of(page), re.MULTILINE):
-        assert set(names.split(", ")) <= set(vars(import_module(module)))
+            import_from_sketchwise(example.code, example.place)
+
+
+@pytest.mark.parametrize("folder", ["benchmarks", "fuzz", "recipes", "scripts"])
+def test_what_the_scripts_import_exists(folder):
+    for script in (ROOT / folder).rglob("*.py"):
+        import_from_sketchwise(text_of(script), script)
 
 
 @each_page
