@@ -1,7 +1,10 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import cv2
 import numpy as np
 import pytest
 import scenes
+from PIL import Image
 from scenes import PAPER, as_bytes, box, circle, coverage, inked, on_desk, photographed, ruled
 
 from sketchwise.core.errors import InputError, LimitError, NoInkError, UsageError
@@ -182,3 +185,21 @@ def test_a_coloured_wall_on_a_dark_page_is_no_sheet():
         cv2.fillPoly(page, [np.array(corners)], color)
         cv2.polylines(page, [np.array(corners)], True, (255, 255, 255), 4)
     assert sketch_of_image(page).bounds == pytest.approx((232, 110, 570, 505), abs=8)
+
+
+@pytest.mark.parametrize("pen", [(0, 0, 0), (200, 30, 30)])
+def test_a_palette_gives_what_its_colours_would(pen):
+    indexed = Image.fromarray(as_bytes(page(paper=(255, 255, 255), pen=pen))).quantize(16)
+    one, two = sketch_of_image(indexed), sketch_of_image(indexed.convert("RGB"))
+    assert np.array_equal(one.ink.points, two.ink.points)
+    assert (one.colors, one.widths) == (two.colors, two.widths)
+
+
+def test_pictures_are_traced_alike_in_several_threads(rng):
+    pictures = [scenes.picture(HOUSE, style, rng) for style in scenes.STYLES]
+
+    def traced(picture):
+        return sketch_of_image(picture).ink.points.tobytes()
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(traced, pictures)) == list(map(traced, pictures))

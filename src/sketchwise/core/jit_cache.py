@@ -20,6 +20,7 @@ import numba
 import numpy as np
 from numba.core.caching import FunctionCache
 from numba.core.compiler import CompileResult
+from numba.core.environment import Environment
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
@@ -52,7 +53,7 @@ class KernelCache(FunctionCache):
                 return
             path = self._path(signature, compiled.codegen)
             with staged(path) as draft:
-                draft.write_bytes(dumps(compiled._reduce()))
+                draft.write_bytes(dumps([() if _are_environments(part) else part for part in compiled._reduce()]))
             for other in path.parent.glob(f"{self.name}-*.kernel"):
                 if _fingerprint(self.function) not in other.name:
                     other.unlink(missing_ok=True)
@@ -62,6 +63,11 @@ class KernelCache(FunctionCache):
     def _path(self, signature: Any, codegen: Any) -> Path:
         target = signature, codegen.magic_tuple(), numba.__version__, np.__version__, sys.implementation.cache_tag
         return Path(self.cache_path, f"{self.name}-{_fingerprint(self.function)}-{_digest(repr(target))}.kernel")
+
+
+def _are_environments(part: Any) -> bool:
+    """Those of helpers go unused, as helpers touch no Python object, and loading them would import their modules."""
+    return type(part) is tuple and all(isinstance(each, Environment) for each in part)
 
 
 @cache

@@ -70,7 +70,7 @@ def decode(image: Image.Image, *, may_draft: bool = False) -> Decoded:
     focal = lens / _FILM_DIAGONAL_MM if isinstance(lens, int) and lens > 0 else None
     if image.mode.startswith(("I", "F")):
         image = Image.fromarray(_eight_bit(np.asarray(image)))
-    mode = ("L" if image.mode in ("1", "L", "LA", "La") else "RGB") + "A" * image.has_transparency_data
+    mode = ("L" if _is_grey(image) else "RGB") + "A" * image.has_transparency_data
     if image.mode != mode:
         image = image.convert(mode)
     if (factor := reduction_of(*image.size)) > 1:
@@ -81,6 +81,12 @@ def decode(image: Image.Image, *, may_draft: bool = False) -> Decoded:
         return Decoded(np.asarray(image), None, drafted * factor, focal)
     alpha = np.asarray(image.getchannel("A"))
     return Decoded(np.asarray(image.convert(mode[:-1])), None if alpha.min() == 255 else alpha, drafted * factor)
+
+
+def _is_grey(image: Image.Image) -> bool:
+    if image.mode == "P" and not image.has_transparency_data and (palette := image.getpalette()):
+        return palette[::3] == palette[1::3] == palette[2::3]
+    return image.mode in ("1", "L", "LA", "La")
 
 
 def image_of(array: NDArray[Any]) -> Image.Image:

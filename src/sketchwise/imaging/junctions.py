@@ -5,7 +5,7 @@ from __future__ import annotations
 import cmath
 import math
 from dataclasses import dataclass, field
-from itertools import combinations, pairwise
+from itertools import combinations
 
 import numpy as np
 
@@ -84,14 +84,16 @@ def strokes_of(chains: Chains, depths: Floats) -> list[tuple[Track, Indexes]]:
 
 def _graph(chains: Chains, depths: Floats) -> list[Node]:
     along = np.concatenate([[0], np.abs(np.diff(chains.points)).cumsum()])
-    indexes = np.arange(len(along))
+    indexes, tips = np.arange(len(along)), np.column_stack([chains.starts[:-1], chains.starts[1:] - 1])
     nodes: dict[int, Node] = {}
-    for first, stop in pairwise(chains.starts.tolist()):
-        run, length = indexes[first:stop], along.item(stop - 1) - along.item(first)
-        ends = []
-        for at, way in (first, run), (stop - 1, run[::-1]):
-            key = chains.places.item(at) if stop - first > 1 else -1 - len(nodes)  # a dot is no ring
-            node = nodes.setdefault(key, Node(chains.points.item(at), depths.item(at)))
+    columns = tips, along[tips[:, 1]] - along[tips[:, 0]], chains.places[tips]
+    for (first, last), length, keys in zip(*(column.tolist() for column in columns), strict=True):
+        run, ends = indexes[first : last + 1], []
+        if first == last:  # a dot is no ring
+            keys = -1 - len(nodes), -2 - len(nodes)
+        for at, way, key in (first, run, keys[0]), (last, run[::-1], keys[1]):
+            if (node := nodes.get(key)) is None:
+                node = nodes[key] = Node(chains.points.item(at), depths.item(at))
             ends.append(End(way, length, node, node.radius))
             node.ends.append(ends[-1])
         ends[0].other, ends[1].other = ends[1], ends[0]

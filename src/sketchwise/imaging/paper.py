@@ -56,7 +56,7 @@ def flat_color(pixels: Pixels) -> Pixels | None:
     """Return the background of a digital picture, or None for a photo or scan."""
     # Where the drawing is cropped tight, it may cover most of the edge but never most of the picture.
     step = max(max(pixels.shape[:2]) // 48, 1)
-    for sample in rim(pixels), np.concatenate(pixels[::step, ::step]):
+    for sample in rim(pixels), pixels[::step, ::step].reshape(-1, *pixels.shape[2:]):
         sample = sample.reshape(len(sample), -1)
         color: Pixels = np.sort(sample, axis=0, kind="stable")[len(sample) // 2]
         if np.count_nonzero(sample == color) >= SETTINGS.flat_rim * sample.size:

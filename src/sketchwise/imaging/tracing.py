@@ -58,7 +58,7 @@ def trace(lines: SparseRaster, colors: Pixels | None, pixel_size: float) -> Ink:
     widths = chains.widths[_ranked(chains.widths, members, starts, 0.4)]  # junctions only ever add to a width
     names = None
     if colors is not None:
-        usual = colors[_ranked(colors.sum(1), members, starts, 0.4)]
+        usual = colors[_ranked(colors.sum(1, np.uint16), members, starts, 0.4)]
         names = np.array([name_of(*rgb) for rgb in np.broadcast_to(usual, (len(usual), 3)).tolist()], object)
     return Ink(
         ((np.concatenate(strokes) + 0.5) / zoom + corner).round(2) * pixel_size,
@@ -91,5 +91,7 @@ def _simplified(track: Track) -> Points:
 def _ranked(values: Floats, members: Indexes, starts: Indexes, share: float) -> Indexes:
     """Return, for each run of `members`, the one whose value is at that quantile."""
     counts = np.diff(starts)
-    order = np.lexsort((values[members], np.repeat(np.arange(len(counts)), counts)))
+    order = np.argsort(values[members], kind="stable")
+    runs = np.repeat(np.arange(len(counts), dtype=np.min_scalar_type(len(counts))), counts)  # narrow, for a radix sort
+    order = order[np.argsort(runs[order], kind="stable")]
     return members[order[starts[:-1] + (counts * share).astype(np.int64)]]
