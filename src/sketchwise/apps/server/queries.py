@@ -9,6 +9,7 @@ from sketchwise.formats.table import WRITTEN
 from sketchwise.recognition.methods import Job
 
 MOST_GENERATED, LAST_INDEX, LAST_SEED = 32, 1_000_000, 2**32 - 1
+REPEATABLE = {"labels"}  # options that are lists; of any other, the last one given counts
 
 Written = Literal[WRITTEN]  # type: ignore[valid-type]
 Taught = Annotated[str | None, Field(description="A name that /api/train gave. Default: the served model.")]

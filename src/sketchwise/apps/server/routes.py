@@ -9,12 +9,15 @@ from sketchwise.apps.names import names_in
 from sketchwise.apps.server import description, jobs, queries
 from sketchwise.apps.server.description import answers, body
 from sketchwise.apps.server.lanes import Lane
+from sketchwise.apps.server.routing import QuickRoute
 from sketchwise.apps.server.service import Service
 from sketchwise.formats.table import WRITTEN
 from sketchwise.recognition.familiarity import TYPICAL
 
 
 def add_routes(app: FastAPI, service: Service) -> None:
+    app.router.route_class = QuickRoute
+
     async def reply(request: Request, lane: Lane, job: Any, options: queries.Options, **changes: Any) -> Response:
         return _response(await service.do(request, lane, job, **dict(options) | changes))
 
