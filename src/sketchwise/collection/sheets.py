@@ -2,6 +2,7 @@
 
 import io
 import math
+import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -32,7 +33,7 @@ def tiled(cells: Pixels, columns: int) -> Pixels:
 
 def png_of(ink: Pixels) -> bytes:
     """Return ink, where 0 is paper, as dark on white."""
-    Image.fromarray(255 - ink).save(packed := io.BytesIO(), "PNG", compress_level=3)
+    Image.fromarray(255 - ink).save(packed := io.BytesIO(), "PNG", compress_level=1, compress_type=zlib.Z_RLE)
     return packed.getvalue()
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from sketchwise.core.arrays import Floats, Pixels, Points
 from sketchwise.core.checking import PerPoint, checked_ink
 from sketchwise.core.errors import InputError
 from sketchwise.core.ink import NO_INK, Ink
+from sketchwise.core.lazy import cached_property
 from sketchwise.core.limits import MAX_COORDINATE
 from sketchwise.core.sparse import SparseRaster
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
 from itertools import chain
 from typing import Any, overload
 
@@ -12,6 +11,7 @@ import numpy as np
 from sketchwise.core.arrays import Flags, Indexes
 from sketchwise.core.errors import UsageError
 from sketchwise.core.ink import Ink
+from sketchwise.core.lazy import cached_property
 from sketchwise.core.sketch import Info, Sketch
 
 

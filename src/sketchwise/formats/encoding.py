@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -75,5 +76,5 @@ def _traits_of(batch: Sketches) -> set[str]:
     columns = {"time": ink.times, "pressure": ink.pressures, "colour": ink.colors, "width": ink.widths}
     facts = {"label": "label", "size": "mm_per_unit", "fields": "fields"}
     return {trait for trait, column in columns.items() if column is not None} | {
-        trait for trait, name in facts.items() if any(getattr(info, name) for info in batch.infos)
+        trait for trait, name in facts.items() if any(map(attrgetter(name), batch.infos))
     }
