@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 from os import PathLike
 from typing import Any, Literal, overload
 
 from sketchwise.core.arrays import Points
 from sketchwise.core.errors import InputError, UsageError
+from sketchwise.core.lazy import cached_property
 from sketchwise.core.results import Failure, answer
 from sketchwise.core.shapes import Page, Shape
 from sketchwise.core.sketch import Sketch

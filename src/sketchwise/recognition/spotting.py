@@ -15,6 +15,7 @@ from sketchwise.core.threads import in_threads
 from sketchwise.geometry.segmenting import segment_strokes
 from sketchwise.geometry.tidy.grouping import Group, crowding, groups_on, marks_in
 from sketchwise.geometry.tidy.plane import as_points, as_spots
+from sketchwise.geometry.tidy.rivals import rivals_of
 from sketchwise.geometry.tidy.sheet import Sheet, diagonals
 from sketchwise.geometry.tidy.stamping import Sighting, as_pattern
 from sketchwise.geometry.tidying import tidy
@@ -40,6 +41,11 @@ class SpottingSettings:
     needed: float = 0.015  # the least that a mark adds to its group's score, if it is part of the symbol
     softness: float = 0.05  # the rise in score that multiplies the odds by e
     crowding: float = 0.15  # taken off a group that stands among other marks, as a letter does in a word
+    letter: float = 0.35  # and off one that is no larger than the page's letters
+    tearing: float = 0.25  # and off one that takes part of a box, a circle or the like
+    diagram: float = 0.2  # and off one that is just arrows and such outlines
+    common: int = 2  # unless the page has this many clear symbols
+    plain: float = 0.9  # or it scores this much
     whole: float = 0.08  # in favour of a group over its part, for each factor of e in size
     usual_sizes: float = 0.5  # the logarithm of the factor by which a page's symbols may differ from its surest ones
     odd_size: float = 0.6  # taken off for each factor of e beyond that
@@ -78,8 +84,15 @@ class Spotter:
         """Return the best groups that share no strand, in the page's order."""
         lowest = SETTINGS.even + SETTINGS.softness * np.log(least / (1 - least))
         hopeful = np.flatnonzero(scores >= min(lowest, SETTINGS.likely))
+        if not len(hopeful):
+            return []
         groups, classes = [groups[at] for at in hopeful], classes[hopeful]
         scores = scores[hopeful] - SETTINGS.crowding * crowding(sheet, groups)
+        rivals = rivals_of(sheet, groups, scores >= SETTINGS.even)
+        scores -= SETTINGS.letter * rivals.is_letter + SETTINGS.tearing * rivals.tears
+        # A symbol, or a symbol and its wire, may read as an arrow and an outline; among clear symbols it is one more.
+        if len(_apart(groups, scores, (scores >= SETTINGS.clear) & ~rivals.is_diagram)) < SETTINGS.common:
+            scores -= SETTINGS.diagram * rivals.is_diagram * (scores < SETTINGS.plain)
         sizes = np.log(diagonals(sheet.boxes_of([list(group) for group in groups])))
         if sure := _apart(groups, scores + SETTINGS.whole * sizes, scores >= SETTINGS.likely):
             surest = sorted(sure, key=lambda at: -scores[at])[: max(3, len(sure) // 2)]

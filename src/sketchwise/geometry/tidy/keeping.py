@@ -130,7 +130,7 @@ def _is_in_head(figure: Figure, spots: Spots, offsets: Spots) -> bool:
 
 
 def on_their_ink(sheet: Sheet, figures: list[Figure], hook: float) -> list[Figure]:
-    """Take from each figure the small strands that lie off it. Drop one that strays from the rest, or the rest from it."""
+    """Take from each figure the small strands that lie off it, and drop those that are far from their ink."""
     if not figures:
         return []
     counts = [len(figure.members) for figure in figures]

@@ -1,11 +1,11 @@
 """A page's strands, with what every stage wants to know about them."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from sketchwise.core.arrays import Flags, Floats, Indexes, starts_of
+from sketchwise.core.lazy import cached_property
 from sketchwise.geometry.tidy.index import boxes_at, nearest, pairs_in
 from sketchwise.geometry.tidy.plane import TINY, Spots
 from sketchwise.geometry.tidy.strands import Strands
