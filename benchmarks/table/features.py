@@ -91,6 +91,10 @@ FEATURES = (
         small=28,
     ),
     Feature(
+        "train-network", Inputs.symbols, 140, "{} examples, once over", jobs.trained(method="compact", epochs=1),
+        "train {input} -o {out} --method compact --epochs 1", small=0,
+    ),
+    Feature(
         "evaluate", Inputs.doodles, 2000, SKETCHES, lambda case: sw.evaluate(sw.stream(case.input)), "evaluate {input}"
     ),
     Feature("tune", Inputs.figures, 100, "{} figures", jobs.tuned, "tune {input} -o {out}.json", small=0),
