@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from os import PathLike
 from typing import Any
 
 import msgspec
@@ -15,6 +14,7 @@ from sketchwise.core.jit import kernel
 from sketchwise.core.sketch import Sketch
 from sketchwise.core.sketches import Sketches
 from sketchwise.formats.outputs import Output
+from sketchwise.formats.reading import AnyPath
 from sketchwise.geometry.annealing import Cost, Run, Schedule, Sweep, anneal, sweep
 from sketchwise.geometry.cuts import ARC, LINE, OPEN, SMOOTH, STOP, WHOLE, Codes, Method
 from sketchwise.geometry.fit import fit_circle, fit_ellipse
@@ -24,7 +24,6 @@ from sketchwise.geometry.sampling import sample
 
 log = logging.getLogger(__name__)
 WIDE_ALPHA = 0.4  # the paper plots a search with these moves beside its own
-AnyPath = str | PathLike[str]
 
 
 @dataclass(frozen=True)
