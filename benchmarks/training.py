@@ -20,7 +20,7 @@ from sketchwise.learning.options import classes_of
 
 N = 300_000
 SEEN = 5120  # sketches that the network learns from while memory is measured
-CLASSES, EPOCHS, SEEDS = 20, 3, 3
+CLASSES, EPOCHS, SEEDS = 20, 3, 2
 
 
 def by_class(sketches: sw.Sketches) -> list[sw.Sketches]:

@@ -119,6 +119,7 @@ def _split(examples: Sketches, held: Sketches | None, options: Options) -> tuple
 
 def _streamed(intake: Intake, valid: Sketches | None, shards: Shards, options: Options) -> tuple[Deck, Sketches]:
     """`_split` for sketches that do not fit in memory."""
+    import_module("sketchwise.learning.loop").device_of(options)  # a wrong one is refused before the long wait
     log.info("the sketches take too much memory to load, so they are shuffled on disk first")
     classifies = METHODS[options.method].job == "classify"
     batches = tracked(map(_traced, with_labels_checked(intake) if classifies else intake), "shuffling")
