@@ -3,12 +3,13 @@
 import json
 import logging
 import shutil
+from functools import partial
 from pathlib import Path
 
 import dask.config
 import numpy as np
 import pytest
-from distributed import LocalCluster
+from distributed import Client, LocalCluster
 from doodles import doodles, save_as_pictures
 from drawn_parts import drawn
 from pen_strokes import inked, through
@@ -41,7 +42,8 @@ def made(tmp_path_factory):
     sw.write(doodles(4, seed=2), mixed / "table.parquet")
     sw.write(doodles(2, seed=3), mixed / "drawings", "svg")
     (mixed / "broken.png").write_bytes(b"not a picture")
-    (mixed / "stray.xml").write_text("<notes/>")
+    for stray in "stray.xml", "stray.ink":
+        (mixed / stray).write_text("<notes/>")
     (mixed / "typed.svg").write_text(
         '<svg xmlns="http://www.w3.org/2000/svg"><path stroke="red" d="M0 0L9 5"/><text>a</text></svg>'
     )
@@ -98,7 +100,7 @@ def test_a_command_gives_the_same_output(run, address, tmp_path, line):
     assert (shared.status, shared.out, contents_of(tmp_path)) == (plain.status, plain.out, written)
     assert sorted(shared.err.splitlines()) == sorted(plain.err.splitlines())
     assert (plain.out or written) and plain.status == ("mixed" in line)
-    assert plain.err.count("left out typed text") == ("mixed" in line)
+    assert plain.err.count("left out typed text") == ("mixed" in line) and "stray" not in plain.err
 
 
 def test_scores_that_hold_times_differ_only_in_those(run, address):
@@ -135,6 +137,47 @@ def test_a_callers_own_function_runs_and_is_never_resumed(address):
     with sw.Cluster(scheduler=address) as cluster:
         assert sum(cluster.map(widths, doodles(5), scale=2), []) == widths(doodles(5), 2)  # noqa: RUF017
         assert not list(Path(sw.core.files.cache_folder("parts")).iterdir())
+
+
+def test_a_changed_model_folder_or_collection_is_never_answered_from_kept_parts(address, tmp_path):
+    model, collection = str(tmp_path / "model"), str(tmp_path / "collection.ndjson")
+    for label in "before", "after":
+        sketches = [sketch.replace(label=f"{label} {sketch.label}") for sketch in doodles(3)]
+        sw.train(sketches).save(model, overwrite=True)
+        sw.write(sketches, collection)
+        with pytest.raises(KeyboardInterrupt), sw.Cluster(scheduler=address) as cluster:
+            (named,) = cluster.map(partial(sw.recognize, model=model), doodles(1))
+            (found,) = cluster.map(sw.search, doodles(1), collection=collection)
+            raise KeyboardInterrupt
+        assert label in str(named[0].to_json()) and label in str(found[0].to_json())
+
+
+def test_neither_the_caller_nor_the_scheduler_holds_on_to_the_parts_that_were_sent(address, monkeypatch):
+    def logged(dask_scheduler):
+        return sum(len(stream.recent_message_log) for stream in dask_scheduler.stream_comms.values())
+
+    monkeypatch.setattr("sketchwise.batch.dispatching.RECOUNT_SECONDS", -1)
+    with sw.Cluster(scheduler=address) as cluster:
+        assert sum(cluster.spread(abs, range(60))) == sum(range(60))
+        assert not cluster._client().scheduler_comm.recent_message_log
+    with Client(address, set_as_default=False) as client:
+        assert client.run_on_scheduler(logged) < 30
+
+
+def test_a_cache_that_cannot_be_written_costs_only_resuming(run, address, monkeypatch):
+    monkeypatch.setenv("SKETCHWISE_CACHE", "parts.ndjson")
+    outcome = run("recognize", "parts.ndjson", "--scheduler", address)
+    assert (outcome.status, outcome.out) == (0, run("recognize", "parts.ndjson").out)
+    assert outcome.err.count("\n") == outcome.err.count("cannot be kept for resuming") == 1
+
+
+def test_a_cluster_works_in_each_with_block_and_not_outside_one(address):
+    cluster = sw.Cluster(scheduler=address)
+    for _ in range(2):
+        with pytest.raises(sw.UsageError, match="inside `with"):
+            list(cluster.map(len, doodles(1)))
+        with cluster:
+            assert list(cluster.map(len, doodles(1))) == [len(doodles(1))]
 
 
 def test_a_wrong_option_on_a_worker_is_the_callers_error(address):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import cache, partial
 from importlib import import_module
+from pathlib import Path
 from types import TracebackType
 from typing import Any, Self, TypeVar
 
@@ -36,12 +37,15 @@ class Cluster:
 
             import_module("cryptography")
         self._open = partial(local_client, workers) if workers else partial(remote_client, str(scheduler))
-        self._stack, self._journal = ExitStack(), Journal()
+        self._stack: ExitStack | None = None
+        self._journal = Journal()
         # Started by the first job, so that a wrong call is refused at once.
-        self._client = cache(lambda: self._stack.enter_context(self._open()))
+        self._client = cache(lambda: self._block().enter_context(self._open()))
 
     def map(self, feature: Callable[..., R], *inputs: AnyPath | Sketches, **options: Any) -> Iterator[R]:
         """Yield `feature(batch, **options)` for each batch of the files, folders, archives or sketches, in order."""
+        if isinstance(feature, partial) and not feature.args:
+            feature, options = feature.func, feature.keywords | options
         if getattr(feature, "__module__", "").startswith("sketchwise."):
             options = _with_files_read(options)
         return each_batch(partial(feature, **options), inputs, self)
@@ -51,14 +55,23 @@ class Cluster:
         from sketchwise.batch.dispatching import Dispatcher
         from sketchwise.batch.tasks import Task
 
+        self._block()
         return Dispatcher(self._client, self._journal, Task(work)).results(jobs)
 
+    def _block(self) -> ExitStack:
+        if self._stack is None:  # nothing would stop the workers, or remove the parts that are kept
+            raise UsageError("use a cluster, and loop over its map, inside `with sw.Cluster(...) as cluster:`")
+        return self._stack
+
     def __enter__(self) -> Self:
+        self._stack = self._stack or ExitStack()
         return self
 
     def __exit__(self, kind: type[BaseException] | None, fault: object, traceback: TracebackType | None) -> None:
         self._client.cache_clear()
-        self._stack.close()
+        stack, self._stack = self._stack, None
+        if stack:
+            stack.close()
         if kind is None:
             self._journal.clear()
 
@@ -68,7 +81,9 @@ def _with_files_read(options: dict[str, Any]) -> dict[str, Any]:
     from sketchwise.geometry.parameters import choose
     from sketchwise.recognition.model import load_model
 
-    read = {name: load_model(options[name]) for name in ("model", "parts") if options.get(name) is not None}
+    read: dict[str, Any] = {key: load_model(options[key]) for key in ("model", "parts") if options.get(key) is not None}
+    if isinstance(options.get("collection"), str):  # it is too large to travel; as a Path, it is never resumed
+        read["collection"] = Path(options["collection"])
     if options.get("params") is not None:
         method, values = choose(options.get("method"), options["params"])
         return options | read | {"method": method.name, "params": values}

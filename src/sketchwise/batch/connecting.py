@@ -3,7 +3,8 @@
 import logging
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import Any
 
 import dask.config
 from distributed import Client, LocalCluster
@@ -11,7 +12,10 @@ from distributed import Client, LocalCluster
 from sketchwise.core.errors import ClusterError
 
 CONNECT_SECONDS = 10
-_ANY_CLUSTER = {"distributed.admin.large-graph-warning-threshold": "100 GB"}  # a model travels inside a task
+_ANY_CLUSTER = {
+    "distributed.admin.large-graph-warning-threshold": "100 GB",  # a model travels inside a task
+    "distributed.admin.low-level-log-length": 0,  # or the last 1,000 messages are held, with the parts in them
+}
 _LOCAL_CLUSTER = {
     # Dask opens a web server for each process even with no dashboard. These leave it nothing to serve.
     "distributed.scheduler.http.routes": [],
@@ -49,6 +53,17 @@ def remote_client(address: str) -> Iterator[Client]:
             raise ClusterError(f"no Dask scheduler answers at {address} ({fault})") from None
         with client:
             yield client
+
+
+def forget_sent_parts(client: Client) -> None:
+    """Empty the scheduler's log of the last 1,000 messages to each worker, which would hold most of a large input."""
+
+    def forget(dask_scheduler: Any) -> None:  # an inner function travels whole, so the scheduler needs no sketchwise
+        for stream in dask_scheduler.stream_comms.values():
+            getattr(stream, "recent_message_log", []).clear()
+
+    with suppress(ValueError):  # a scheduler may be set to refuse
+        client.run_on_scheduler(forget)
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from uuid import uuid4
 from distributed import Client, Future, KilledWorker
 from distributed.comm import CommClosedError
 
+from sketchwise.batch.connecting import forget_sent_parts
 from sketchwise.batch.journal import Journal
 from sketchwise.batch.tasks import Task, result_in
 from sketchwise.core.errors import ClusterError
@@ -62,15 +63,16 @@ class Dispatcher:
             if self._sent_task is None:  # as bytes, so that the scheduler itself needs no sketchwise
                 self._sent_task = client.submit(pickle.loads, pickle.dumps(self._task), key=f"task-{uuid4().hex}")
             future = client.submit(operator.call, self._sent_task, packed, key=f"part-{uuid4().hex}", fifo_timeout=0)
-            self._recount(client)
+            if time.monotonic() - self._counted_at > RECOUNT_SECONDS:
+                self._recount(client)
+                forget_sent_parts(client)
         return _Ticket(job, name or None, future)
 
     def _recount(self, client: Client) -> None:
-        if time.monotonic() - self._counted_at > RECOUNT_SECONDS:
-            threads = sum(client.nthreads().values())
-            if not threads and self._counted_at < 0:
-                log.warning("note: the scheduler has no workers yet; waiting for one")
-            self._threads, self._counted_at = max(threads, 1), time.monotonic()
+        threads = sum(client.nthreads().values())
+        if not threads and self._counted_at < 0:
+            log.warning("note: the scheduler has no workers yet; waiting for one")
+        self._threads, self._counted_at = max(threads, 1), time.monotonic()
 
     def _next_result(self) -> Any:
         if (first := self._queue[0]).future is not None:

@@ -9,11 +9,11 @@ import zlib
 from contextlib import suppress
 from dataclasses import is_dataclass
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
-from sketchwise.core.errors import ClusterError
 from sketchwise.core.files import cache_folder
 
 log = logging.getLogger(__name__)
@@ -29,11 +29,12 @@ class Journal:
     """An entry is named by all that its result depends on: the code, the models, the options and the input itself."""
 
     def __init__(self) -> None:
-        self._folder, self._used, self._resumed = cache_folder("parts"), set[str](), False
-        for path in self._folder.iterdir():
-            with suppress(FileNotFoundError):  # another run may be ending
-                if time.time() - path.stat().st_mtime > KEPT_DAYS * 86_400:
-                    path.unlink()
+        self._used, self._resumed, self._keeping = set[str](), False, True
+        with suppress(OSError):  # `keep` will say what is wrong with the folder
+            for path in cache_folder("parts").iterdir():
+                with suppress(FileNotFoundError):  # another run may be ending
+                    if time.time() - path.stat().st_mtime > KEPT_DAYS * 86_400:
+                        path.unlink()
 
     @staticmethod
     def name_of(task_digest: bytes, job: bytes) -> str:
@@ -42,7 +43,7 @@ class Journal:
     def recall(self, name: str) -> Any:
         """Return a kept result. Raises `KeyError` if there is none, or it is damaged."""
         try:
-            result = _DataOnly(io.BytesIO(zlib.decompress((self._folder / name).read_bytes()))).load()
+            result = _DataOnly(io.BytesIO(zlib.decompress(_path_of(name).read_bytes()))).load()
         except (OSError, zlib.error, pickle.UnpicklingError):
             raise KeyError(name) from None
         if not (self._resumed or name in self._used):
@@ -52,17 +53,26 @@ class Journal:
         return result
 
     def keep(self, name: str, reply: bytes) -> None:
+        """Store a result. If the cache is full or read-only, the run goes on and keeps no more."""
+        if not self._keeping:
+            return
         self._used.add(name)
         try:
-            (self._folder / name).write_bytes(reply)  # one that is cut short fails zlib's check
+            _path_of(name).write_bytes(reply)  # one that is cut short fails zlib's check
         except OSError as fault:
-            hint = "set SKETCHWISE_CACHE to a folder with room"
-            raise ClusterError(f"finished parts cannot be kept in {self._folder} ({fault.strerror}): {hint}") from None
+            self._keeping = False
+            log.warning("note: finished parts cannot be kept for resuming (%s): set SKETCHWISE_CACHE elsewhere", fault)
 
     def clear(self) -> None:
         """Remove the entries of this run."""
         while self._used:
-            (self._folder / self._used.pop()).unlink(missing_ok=True)
+            name = self._used.pop()
+            with suppress(OSError):
+                _path_of(name).unlink()
+
+
+def _path_of(name: str) -> Path:
+    return cache_folder("parts") / name
 
 
 class _DataOnly(pickle.Unpickler):

@@ -16,7 +16,7 @@ from sketchwise.core.errors import ClusterError
 from sketchwise.core.threads import with_threads
 
 PACKAGE = Path(__file__).parent.parent
-_KNOWN = {"sketchwise", "builtins", "copyreg", "functools", "numpy", "pathlib"}
+_KNOWN = {"sketchwise", "builtins", "copyreg", "functools", "numpy"}  # not pathlib: a file may change
 
 
 class Task:

@@ -81,8 +81,9 @@ def _work_on(work: Callable[[Sketches], R], part: Part) -> tuple[list[R], dict[s
 
 def _cut(source: Source, may_be_stray: bool) -> Iterator[Found]:
     row = format_of(source.name)
-    # Whether a folder's .xml is a drawing is found out here, since a folder with none is an error.
-    if row and row.reader and not (row.in_bulk or source.live or ".xml" in source.name[-7:].lower()):
+    # Whether a folder's .xml or .ink is a drawing is found out here, since a folder with none is an error.
+    of_other_programs = source.name.lower().removesuffix(".gz").endswith((".xml", ".ink"))
+    if row and row.reader and not (row.in_bulk or source.live or of_other_programs):
         content = None
         with suppress(InputError, *DAMAGE), source.opener() as file:  # the reader will meet it too, and report it
             content = file.read(LARGEST_SENT)
