@@ -9,6 +9,7 @@ import pytest
 BENCHMARKS = Path(__file__).parents[2] / "benchmarks"
 sys.path.append(str(BENCHMARKS))
 from client import server  # noqa: E402
+from peers import PEERS  # noqa: E402
 from table.doors import fresh_case  # noqa: E402
 from table.features import FEATURES  # noqa: E402
 from table.inputs import Inputs  # noqa: E402
@@ -33,6 +34,11 @@ def running():
 def test_every_command_that_works_on_sketches_has_a_row():
     timed = {feature.command.split()[0] for feature in FEATURES if feature.command}
     assert set(COMMANDS) - timed == {"labels", "fetch", "serve"}
+
+
+def test_every_script_is_among_the_peers():
+    scripts = {path.stem for path in BENCHMARKS.glob("*.py") if "\ndef main(" in path.read_text("utf-8")}
+    assert scripts == {"__main__", *PEERS}
 
 
 def test_each_row_runs_through_each_door(inputs, running, run):
