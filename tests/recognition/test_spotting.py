@@ -6,6 +6,7 @@ import ezdxf
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
+from tidy_hand import EXAMPLE
 
 import sketchwise as sw
 from sketchwise.core.errors import ModelError
@@ -208,3 +209,15 @@ def test_live_tidying_goes_on_from_a_page_with_symbols(result, strokes):
     assert symbols_of(page.result()) == symbols_of(result)
     assert "arrow" in [shape.kind for shape in page.shapes.values()]
     assert_each_stroke_once(page.result())
+
+
+def test_a_letter_that_looks_like_a_symbol_stays_a_letter_unless_it_is_wired(model):
+    page = sw.read(EXAMPLE)[0]
+    written = [page.strokes[at] @ (1, 1j) for at in sw.tidy(page).untouched]
+    height = np.median([np.ptp(stroke.imag) for stroke in written])
+    place = complex(np.concatenate(written).real.max() + 3 * height, written[-1].imag.mean())
+    letter = [stroke * height / 100 + place for stroke in drawn("lamp", np.random.default_rng(3))]
+    assert [symbol.label for symbol in symbols_of(sw.tidy(sketch(letter), model=model))] == ["lamp"]
+    assert not symbols_of(sw.tidy(sketch([*written, *letter]), model=model))
+    wire = letter[0][letter[0].real.argmax()] + np.linspace(0, 8 * height, 9)
+    assert [symbol.label for symbol in symbols_of(sw.tidy(sketch([*written, *letter, wire]), model=model))] == ["lamp"]

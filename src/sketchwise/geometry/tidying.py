@@ -141,14 +141,12 @@ def tidy(
 
 
 def _tidy_page(
-    sketch: Sketch, least_confidence: float, grid: tuple[float, float | None] | None, width_mm: float | None,
+    sketch: Sketch, least: float, grid: tuple[float, float | None] | None, width_mm: float | None,
     find_symbols: SymbolFinder | None = None,
 ) -> tuple[Sketch, tuple[Shape, ...], tuple[int, ...], tuple[Span, ...]]:  # fmt: skip
     cut = cut_up(sketch)
-    stamps = [Stamp(cut.sheet, seen) for seen in find_symbols(cut.sheet, least_confidence)] if find_symbols else []
-    figures = (
-        figures_between(cut.sheet, stamps, least_confidence) if stamps else find_figures(cut.sheet, least_confidence)
-    )
+    stamps = [Stamp(cut.sheet, seen) for seen in find_symbols(cut.sheet, least)] if find_symbols else []
+    figures = figures_between(cut.sheet, stamps, least) if stamps else find_figures(cut.sheet, least)
     align(figures)
     join_up(figures, grid=False)
     everything, step = figures + [stamp.figure for stamp in stamps], 0.0

@@ -41,7 +41,7 @@ class SpottingSettings:
     needed: float = 0.015  # the least that a mark adds to its group's score, if it is part of the symbol
     softness: float = 0.05  # the rise in score that multiplies the odds by e
     crowding: float = 0.15  # taken off a group that stands among other marks, as a letter does in a word
-    letter: float = 0.35  # and off one that is no larger than the page's letters
+    letter: float = 0.5  # and off one that is no larger than the page's letters
     tearing: float = 0.25  # and off one that takes part of a box, a circle or the like
     diagram: float = 0.2  # and off one that is just arrows and such outlines
     common: int = 2  # unless the page has this many clear symbols

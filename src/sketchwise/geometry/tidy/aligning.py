@@ -20,6 +20,7 @@ class AligningSettings:
     edge: float = 0.02  # and the most that a side of a box does
     slim: float = 0.15  # neither is more than this share of its extent that way
     reach: float = 8.0  # how far off a neighbour may be, in sizes
+    nested: float = 0.9  # the share of a box's width and height that lies in another that holds it
 
 
 SETTINGS = AligningSettings()
@@ -55,7 +56,7 @@ def align(figures: list[Figure]) -> None:
         room = SETTINGS.slim * (boxes[:, axis + 2] - boxes[:, axis]) * [not figure.fixed for figure in closed]
         slack = np.minimum(SETTINGS.edge * sizes, room)
         # Boxes one inside the other are meant to be apart, however slightly.
-        slack_each, nested = np.repeat(slack, 2), np.repeat(_nested(boxes[one[both]], boxes[other[both]]), 4)
+        slack_each, nested = slack.repeat(2), np.repeat(_nested(boxes[one[both]], boxes[other[both]]), 4)
         edges, met = gathered(
             boxes[:, axis::2].ravel(), slack_each, sides[0][apart & ~nested], sides[1][apart & ~nested]
         )
@@ -73,7 +74,9 @@ def align(figures: list[Figure]) -> None:
 
 def _nested(one: Floats, other: Floats) -> np.ndarray:
     shared = np.minimum(one[:, 2:], other[:, 2:]) - np.maximum(one[:, :2], other[:, :2])
-    return np.asarray((shared > 0.9 * np.minimum(one[:, 2:] - one[:, :2], other[:, 2:] - other[:, :2])).all(1))
+    return np.asarray(
+        (shared > SETTINGS.nested * np.minimum(one[:, 2:] - one[:, :2], other[:, 2:] - other[:, :2])).all(1)
+    )
 
 
 def is_upright_box(figure: Figure) -> bool:

@@ -35,6 +35,27 @@ class ArrowSettings:
     wall: float = 3.5  # a line this many letters long that touches outlines at both ends is in no head
     side_head: float = 0.35  # the largest head on the side of an outline, as a share of that side
     second_head: float = 2.0  # the log odds that a head at the tail needs, by its form alone
+    touch: float = 0.05  # the widest gap at which a wall touches, as a share of its size
+    letter: float = 2.0  # the size, in letters, below which a strand in a word is no shaft
+    at_outline: float = 0.3  # a tail this near an outline, in heads, starts from it
+    clear_share: float = 0.7  # the largest head, as a share of its shaft, that vouches for that outline
+    mark: float = 0.02  # how near the end of a side such a head is, as a share of the side
+    behind: float = 0.2  # and how far behind it, as a share of its own size
+    least_second: float = 0.55  # the least size of a head at the tail, times that at the tip
+    most_second: float = 1.8  # and the most
+    both_heads: float = 0.8  # the share of a strand that two heads may take up
+    filled_aimed: float = 0.65  # the largest head, as a share of its shaft, that takes in the strands on it
+    filled: float = 0.35  # and if it points at nothing
+    fill_reach: float = 1.25  # how far such a strand may be from the tip, in heads
+    fill_ahead: float = 0.3  # and ahead of it
+    fill_aside: float = 0.25  # and outside the barbs
+    stub: float = 1.5  # a strand shorter than this, in heads, is no part of a shaft
+    stub_bend: float = 0.5  # if it turns off by this many radians
+    head_gap: float = 0.6  # a gap in a shaft may also be this share of the head
+    long_gap: float = 0.15  # and of the longer strand
+    straight_gap: float = 3.0  # and this many times as wide where the shaft runs straight on
+    straight: float = 0.3  # which is within this many radians
+    sharpest: float = 2.1  # radians that a shaft may turn at a gap
 
 
 SETTINGS = ArrowSettings()
@@ -54,14 +75,20 @@ def find_arrows(sheet: Sheet, layout: Layout, free: Flags, writing: Writing, lea
         free | layout.strands_of(~layout.holds),
     )
     room = berths.gaps.reshape(-1, 2)
-    is_wall = free & (room.max(1) < 0.05 * strands.sizes) & (strands.sizes > SETTINGS.wall * writing.letter)
-    is_letter = writing.in_word & (strands.sizes < 2 * writing.letter) & np.isinf(room).all(1)
+    is_wall = free & (room.max(1) < SETTINGS.touch * strands.sizes) & (strands.sizes > SETTINGS.wall * writing.letter)
+    is_letter = writing.in_word & (strands.sizes < SETTINGS.letter * writing.letter) & np.isinf(room).all(1)
     ends = np.flatnonzero(np.repeat(free & (sheet.turning < SETTINGS.curliest) & ~is_letter, 2))
+    if not len(ends):
+        return []
     shafts = strands.lengths[ends // 2] + _lengths_behind(sheet, ends ^ 1, free, berths.gaps)
     scored = score_heads(
         sheet, layout, berths, writing, head_candidates(sheet, ends, shafts, usable & ~is_wall, writing.in_word)
     )
+    if scored is None:
+        return []
     taken = _choose(sheet, scored, usable, writing.in_word | layout.strands_of(~layout.is_triangle), least)
+    if not taken:
+        return []
     _take_rest_of_heads(sheet, layout, scored, taken, usable, writing.in_word)
     free &= usable
 
@@ -80,7 +107,11 @@ def find_arrows(sheet: Sheet, layout: Layout, free: Flags, writing: Writing, lea
             runs.append(strands.run_from(entry))
             tail = entry ^ 1
         gap, aim = berths.gaps[tail], int(scored.aims[row])
-        is_clear = scored.forms[row] > 0 and gap < 0.3 * scored.sizes[row] and heads.measures[row, SHARE] < 0.7
+        is_clear = (
+            scored.forms[row] > 0
+            and gap < SETTINGS.at_outline * scored.sizes[row]
+            and heads.measures[row, SHARE] < SETTINGS.clear_share
+        )
         anchors = [int(berths.outlines[tail]), aim] if gap < scored.reach[row] and (aim >= 0 or is_clear) else []
         shaft = joined(runs)[::-1]
         if not anchors and _turning(shaft) > SETTINGS.wandering:
@@ -108,11 +139,11 @@ def without_arrows(sheet: Sheet, outlines: list[Figure], free: Flags) -> list[Fi
 
     ends = np.add.outer(2 * sides, [0, 1]).ravel()
     sizes = strands.sizes[ends // 2]
-    near = nearest(boxes_at(strands.ends[ends]), 0.02 * sizes, strands.boxes[marks], 3)
+    near = nearest(boxes_at(strands.ends[ends]), SETTINGS.mark * sizes, strands.boxes[marks], 3)
     near = np.append(marks, -1)[near]
     ahead = ((sheet.samples[near, ::6].mean(2) - strands.ends[ends, None]) * sheet.headings[ends, None].conj()).real
     is_small = (near >= 0) & (strands.sizes[near] < SETTINGS.side_head * sizes[:, None])
-    is_marked = (is_small & (ahead < -0.2 * strands.sizes[near])).any(1)
+    is_marked = (is_small & (ahead < -SETTINGS.behind * strands.sizes[near])).any(1)
     ends = ends[is_marked & is_most(is_marked.reshape(-1, 2).any(1))[owners].repeat(2)]
     if not len(ends):
         return outlines
@@ -132,8 +163,14 @@ def _choose(sheet: Sheet, scored: Scored, usable: Flags, suspect: Flags, least: 
         end, parts = int(heads.ends[row]), [part for part in heads.parts[row].tolist() if part >= 0]
         fits = usable[end // 2]
         if (first := taken.get(end ^ 1)) and end not in taken:
-            fits = scored.forms[row] > SETTINGS.second_head and 0.55 < scored.sizes[row] / scored.sizes[first[0]] < 1.8
-            fits &= heads.cuts[row] + heads.cuts[first[0]] + scored.sizes[row] < 0.8 * sheet.strands.lengths[end // 2]
+            fits = (
+                scored.forms[row] > SETTINGS.second_head
+                and SETTINGS.least_second < scored.sizes[row] / scored.sizes[first[0]] < SETTINGS.most_second
+            )
+            fits &= (
+                heads.cuts[row] + heads.cuts[first[0]] + scored.sizes[row]
+                < SETTINGS.both_heads * sheet.strands.lengths[end // 2]
+            )
             fits &= bool(heads.shapes[row, 2]) and not suspect[parts].any()
         if fits and usable[parts].all():
             taken[end] = row, parts
@@ -145,7 +182,9 @@ def _take_rest_of_heads(
     sheet: Sheet, layout: Layout, scored: Scored, taken: Taken, usable: Flags, in_word: Flags
 ) -> None:
     """Add to each head the strands that lie on it, such as a fill or a barb gone over again."""
-    most = np.where(scored.aims >= 0, 0.65, 0.35)  # of the shaft; a larger head covers too much else
+    most = np.where(
+        scored.aims >= 0, SETTINGS.filled_aimed, SETTINGS.filled
+    )  # of the shaft; a larger head covers too much else
     rows = np.array([row for row, _ in taken.values() if scored.heads.measures[row, SHARE] < most[row]], np.int64)
     rest = np.flatnonzero(usable & (~in_word | (sheet.turning > SETTINGS.scribble)))
     head, near = pairs_in(
@@ -159,7 +198,11 @@ def _take_rest_of_heads(
     )
     seen = (sheet.samples[near] - shapes[:, :1]) / (sheet.headings[ends] * sizes + TINY)[:, None]
     spread = abs(shapes[:, 1:3].imag).max(1, keepdims=True) / sizes[:, None]
-    on_head = ((abs(seen) < 1.25) & (seen.real < 0.3) & (abs(seen.imag) < spread + 0.25)).all(1)
+    on_head = (
+        (abs(seen) < SETTINGS.fill_reach)
+        & (seen.real < SETTINGS.fill_ahead)
+        & (abs(seen.imag) < spread + SETTINGS.fill_aside)
+    ).all(1)
     on_head &= (shapes[:, 2] != 0) | (seen.imag * np.sign(shapes[:, 1:2].imag) > -0.2).all(1)  # half has one side
     on_head &= (sheet.pens[near] == sheet.pens[ends // 2]) & (
         np.append(layout.sizes, 0)[layout.owner[near]] < 2 * sizes
@@ -208,10 +251,22 @@ def _shaft_behind(sheet: Sheet, tail: int, head_size: float, free: Flags, room: 
                 continue
             shorter, longer = sorted((lengths[end // 2], lengths[tail // 2]))
             bend = abs(cmath.phase(-sheet.headings[end] * sheet.headings[tail].conjugate()))
-            arrived = room[tail] < max(gap, 2 * sheet.pen_width, 0.3 * head_size) and room[end ^ 1] > room[tail]
-            strays = lengths[end // 2] < 1.5 * head_size and bend > 0.5 and room[end ^ 1] > 0.5 * room[tail]
-            reach = max(SETTINGS.gap * shorter, min(0.6 * head_size, 0.15 * longer))
-            if gap < (3 if bend < 0.3 else 1) * reach and bend < 2.1 and not arrived and not strays:
+            arrived = (
+                room[tail] < max(gap, 2 * sheet.pen_width, SETTINGS.at_outline * head_size)
+                and room[end ^ 1] > room[tail]
+            )
+            strays = (
+                lengths[end // 2] < SETTINGS.stub * head_size
+                and bend > SETTINGS.stub_bend
+                and room[end ^ 1] > 0.5 * room[tail]
+            )
+            reach = max(SETTINGS.gap * shorter, min(SETTINGS.head_gap * head_size, SETTINGS.long_gap * longer))
+            if (
+                gap < (SETTINGS.straight_gap if bend < SETTINGS.straight else 1) * reach
+                and bend < SETTINGS.sharpest
+                and not arrived
+                and not strays
+            ):
                 options.append((gap / reach + 0.3 * bend, end))
         if not options:
             return entries

@@ -23,6 +23,8 @@ class ChainSettings:
     apart: float = 0.45  # two strands that never come nearer than this, times their mean distance, do not meet
     straight_on: float = 0.35  # radians: the most that a line turns where one strand carries on from another
     straight_gap: float = 0.06  # and the gap there, as a share of the smaller strand's size; more is a doorway
+    hairpin_gap: float = 0.2  # the share of the usual gap that is allowed at a hairpin
+    overshoot: float = 1.5  # how far back from a gap, in gaps, two strands may cross
 
 
 SETTINGS = ChainSettings()
@@ -67,13 +69,15 @@ def rings(sheet: Sheet, free: Flags) -> list[Chain]:
     free = free & (
         (strands.sizes > SETTINGS.spur * sheet.pen_width) | (gaps[:, 0].reshape(-1, 2).max(1) <= sheet.pen_width)
     )
-    own, other = np.repeat(strands.sizes, 2)[:, None], strands.sizes[links // 2]
+    own, other = strands.sizes.repeat(2)[:, None], strands.sizes[links // 2]
     reach = np.maximum(SETTINGS.gap * np.minimum(own, other), SETTINGS.long_gap * np.maximum(own, other))
+    across = abs(strands.ends[::2] - strands.ends[1::2]).repeat(2)[:, None]
+    closes = (across < SETTINGS.ring_gap * own) & free.repeat(2)[:, None]
     is_hairpin = (sheet.headings[links] * sheet.headings[:, None].conj()).real > SETTINGS.hairpin
-    reach[is_hairpin] *= 0.2  # two lines side by side enclose nothing
-    usable = (gaps <= reach + sheet.pen_width) & free[links // 2] & np.repeat(free, 2)[:, None]
-    across = np.repeat(abs(strands.ends[::2] - strands.ends[1::2]), 2)[:, None]
-    closes = (across < SETTINGS.ring_gap * own) & np.repeat(free, 2)[:, None]
+    reach[is_hairpin] *= SETTINGS.hairpin_gap  # two lines side by side enclose nothing
+    usable = (gaps <= reach + sheet.pen_width) & free[links // 2] & free.repeat(2)[:, None]
+    if not closes.any() and usable.any(1).reshape(-1, 2).all(1).sum() < 2:
+        return []
     links = np.hstack([np.arange(len(links))[:, None] ^ 1, links])
     partners = mutual(links, np.hstack([np.where(closes, across, np.inf), np.where(usable, gaps, np.inf)]))
     found = [chain for chain in follow(partners, np.flatnonzero(partners.reshape(-1, 2).min(1) >= 0)) if chain.closed]
@@ -93,10 +97,12 @@ def enclose(sheet: Sheet, loops: Sequence[Sequence[int]]) -> Flags:
 
 def runs_on(sheet: Sheet, free: Flags) -> list[Chain]:
     """Return all the free strands, with those that carry straight on from one another joined."""
+    if free.sum() == 1:
+        return [Chain([2 * int(free.argmax())], False)]
     links, gaps, sizes = sheet.links, sheet.link_gaps, sheet.strands.sizes
     bends = abs(np.angle(-sheet.headings[links] * sheet.headings[:, None].conj()))
-    reach = SETTINGS.straight_gap * np.minimum(np.repeat(sizes, 2)[:, None], sizes[links // 2]) + 2 * sheet.pen_width
-    usable = (gaps <= reach) & free[links // 2] & np.repeat(free, 2)[:, None]
+    reach = SETTINGS.straight_gap * np.minimum(sizes.repeat(2)[:, None], sizes[links // 2]) + 2 * sheet.pen_width
+    usable = (gaps <= reach) & free[links // 2] & free.repeat(2)[:, None]
     # A traced line was cut only by what touched it; where nothing else is left there, it goes on round any corner.
     alone = (usable.sum(1, keepdims=True) == 1) & (sheet.pen_width > 0)
     is_beside = (np.cos(bends) < -SETTINGS.hairpin) & (gaps > 2 * sheet.pen_width)
@@ -111,10 +117,11 @@ def joined(runs: list[Spots]) -> Spots:
         before, after = runs[at], runs[at + 1]
         gap = abs(before[-1] - after[0])
         near = [
-            np.argmax(np.append(abs(run - run[0])[: len(run) // 2] > 1.5 * gap, True)) for run in (before[::-1], after)
+            np.argmax(np.append(abs(run - run[0])[: len(run) // 2] > SETTINGS.overshoot * gap, True))
+            for run in (before[::-1], after)
         ]
         apart = abs(before[::-1][: near[0] + 1, None] - after[: near[1] + 1])
-        back, ahead = np.unravel_index(apart.argmin(), apart.shape)
+        back, ahead = divmod(int(apart.argmin()), apart.shape[1])
         runs[at], runs[at + 1] = before[: len(before) - back], after[ahead:]
     return np.concatenate(runs)
 

@@ -21,6 +21,9 @@ class CuttingSettings:
     arm: float = 6.0  # over which that turn is measured, in pen widths
     long: float = 45.0  # the least size of such a stroke, in pen widths; smaller ones may be letters
     shortest: float = 1.5  # part that is cut off, in pen widths
+    widest_pen: float = 0.03  # as a share of the page
+    usual_pen: float = 0.002  # where traced strokes have no widths
+    wavering: float = 0.7  # the most that the arms of a corner turn, as a share of its own turn
 
 
 SETTINGS = CuttingSettings()
@@ -58,7 +61,7 @@ def cut_up(sketch: Sketch) -> Cut:
     pens, pen_width = np.zeros(len(spans), np.int64), 0.0
     if is_traced:  # a photo's colours vary along one line, so they tell no pens apart
         known = np.empty(0) if ink.widths is None else ink.widths[ink.widths > 0]
-        pen_width = min(float(np.median(known)) / scale, 0.03) if len(known) else 0.002
+        pen_width = min(float(np.median(known)) / scale, SETTINGS.widest_pen) if len(known) else SETTINGS.usual_pen
         spans = _at_junctions(spots, starts, pen_width)
         runs = [span.of(spots[starts[span.stroke] : starts[span.stroke + 1]]) for span in spans]
         spots, starts, pens = (
@@ -130,5 +133,5 @@ def _corners(spots: Spots, starts: Indexes, along: Floats, pen_width: float) -> 
     steps = np.diff([far_behind, behind, spots, ahead, far_ahead], axis=0)
     before, turn, after = abs(np.angle(steps[1:] * steps[:-1].conj()))
     is_long = np.repeat(Strands.of(spots, starts).sizes > SETTINGS.long * pen_width, counts)
-    turn *= is_long & (along - 2 * arm > first) & (along + 2 * arm < last) & (before + after < 0.7 * turn)
+    turn *= is_long & (along - 2 * arm > first) & (along + 2 * arm < last) & (before + after < SETTINGS.wavering * turn)
     return np.flatnonzero((turn > SETTINGS.corner) & (turn >= np.roll(turn, 1)) & (turn > np.roll(turn, -1)))

@@ -21,6 +21,9 @@ class DashSettings:
     straight: float = 0.55  # the least share of the gaps at which it runs straight on
     crowded: float = 0.55  # the share of the gaps that may have other ink by them
     fewest: int = 4
+    turn_cost: float = 0.3  # the gap, in dashes, that a radian's turn is as bad as
+    room: float = 0.4  # ink this near a gap, as a share of it, crowds it
+    uneven: float = 0.6  # the most that the gaps vary, as a share of their mean
 
 
 SETTINGS = DashSettings()
@@ -31,7 +34,7 @@ def dashed_chains(sheet: Sheet) -> list[Chain]:
     is_dash = (sheet.turning < SETTINGS.curliest) & (strands.sizes > 0)
     if is_dash.sum() < SETTINGS.fewest:
         return []
-    ends, lengths, headings = np.flatnonzero(np.repeat(is_dash, 2)), np.repeat(strands.lengths, 2), sheet.headings
+    ends, lengths, headings = np.flatnonzero(is_dash.repeat(2)), strands.lengths.repeat(2), sheet.headings
     spots, links = boxes_at(strands.ends[ends]), np.full((len(lengths), 6), -1)
     links[ends] = np.append(ends, -1)[nearest(spots, SETTINGS.widest_gap * 1.5 * lengths[ends], spots, 6)]
     own = np.arange(len(links))[:, None]
@@ -50,7 +53,7 @@ def dashed_chains(sheet: Sheet) -> list[Chain]:
     runs_on = is_straight.any(1)
     turns = np.where(is_wide, leaving + arriving, abs(np.angle(-headings[own] * headings[links].conj())))
     usable &= is_straight | ((turns < SETTINGS.corner) & runs_on[own ^ 1] & runs_on[links ^ 1])
-    partners = mutual(links, np.where(usable, gaps * (1 + turns) + 0.3 * turns * shorter, np.inf))
+    partners = mutual(links, np.where(usable, gaps * (1 + turns) + SETTINGS.turn_cost * turns * shorter, np.inf))
     straight = (is_straight & (links == partners[:, None])).any(1)
 
     chains = []
@@ -67,5 +70,7 @@ def _are_even_and_empty(sheet: Sheet, chain: Chain, spaces: Spots) -> bool:
     """Arrows in a column, and the bars of letters in a word, line up too; but there is other ink between them."""
     widths, others = abs(spaces[0] - spaces[1]), np.ones(len(sheet), bool)
     others[chain.members] = False
-    near = sheet.closest(np.r_[spaces[0], spaces.mean(0), spaces[1]], np.tile(0.4 * widths, 3), others)[0]
-    return bool(widths.std() < 0.6 * widths.mean() and (near.reshape(3, -1) >= 0).any(0).mean() < SETTINGS.crowded)
+    near = sheet.closest(np.r_[spaces[0], spaces.mean(0), spaces[1]], np.tile(SETTINGS.room * widths, 3), others)[0]
+    return bool(
+        widths.std() < SETTINGS.uneven * widths.mean() and (near.reshape(3, -1) >= 0).any(0).mean() < SETTINGS.crowded
+    )

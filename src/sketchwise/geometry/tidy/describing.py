@@ -31,6 +31,11 @@ from sketchwise.geometry.tidy.strands import Strands, spot_at
 
 CLOUD = 72  # points
 MEASURES = 62
+# Among the measures: the logarithm of length over width, and the share of the way round with no ink. Then where the mean
+# distance from each form is, with the greatest next: a circle, a pentagram (a star's outline next), a rounded box.
+SLIMNESS, UNINKED, OFF_CIRCLE, OFF_STAR, OFF_ROUNDED = 0, 5, 6, 17, 56
+OFF_POLYGON = (0, 0, 0, 20, 26, 32, 38)  # by number of sides
+SIDE_INK, RADIUS = 5, OFF_ROUNDED + 3  # the first is counted from a polygon's place
 FIRST_CORNER = (0, 0, 0, 0, 3, 7, 12)  # by number of sides, where a polygon's corners begin in a row of `fits`
 STAR, ROUNDED, FITS = 18, 24, 28  # five tips and the waist; centre, direction, half sides and radius
 
@@ -107,11 +112,11 @@ def _describe(
         found.plausible[group] = True
         for sides in range(3, 7):
             polygon = fits[FIRST_CORNER[sides] : FIRST_CORNER[sides] + sides]
-            fit_polygon(round_cloud[:CLOUD], round_tangents, polygon, work[4:], counts, measures[2 + 6 * sides :])
+            fit_polygon(round_cloud[:CLOUD], round_tangents, polygon, work[4:], counts, measures[OFF_POLYGON[sides] :])
         for at in range(STAR + 5):
             fits[at] = stretch(fits[at], long, short) * axis + middle
         _measure_four_sides(fits[FIRST_CORNER[4] :], measures[44:56])
-        fit_rounded(cloud, tangents, middle, fits[ROUNDED:], measures[56:])
+        fit_rounded(cloud, tangents, middle, fits[ROUNDED:], measures[OFF_ROUNDED:])
 
 
 @helper

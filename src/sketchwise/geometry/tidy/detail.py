@@ -1,33 +1,34 @@
 """A close look at a closed outline, for the slots and tabs that are too small to show in its overall form.
 
 Along a line the pen's direction is constant, and along a circular arc it changes steadily, whatever their size. So the
-direction is fitted with level and sloping pieces, by dynamic programming over prefix sums.
+direction is fitted with level and sloping pieces, by dynamic programming.
 """
 
 import cmath
 import math
-from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 
-from sketchwise.core.arrays import Floats
+from sketchwise.core.arrays import Flags, Floats, Indexes
 from sketchwise.geometry.tidy.chains import joined
 from sketchwise.geometry.tidy.figures import Leg
-from sketchwise.geometry.tidy.plane import Spots
+from sketchwise.geometry.tidy.plane import Spots, kernel
 from sketchwise.geometry.tidy.regular import crossing
 from sketchwise.geometry.tidy.strands import Strands
 
 STEPS = 300  # round the outline
 
 
-@dataclass(frozen=True)
-class DetailSettings:
+class DetailSettings(NamedTuple):
     line: float = 0.7  # what one more line must save, in squared radians times steps
     arc: float = 1.0  # and one more arc
     shortest_line: int = 3  # steps
     shortest_arc: int = 5
-    shortest_fillet: int = 7  # a shorter bend, unless it nearly turns back, is a corner that the pen cut
+    shortest_fillet: int = 7  # a shorter bend is a corner that the pen cut
+    hairpin: float = 0.75 * math.pi  # unless it turns this much
     inward: float = math.radians(58)  # a turn against the way round that is the corner of a notch
     clean: float = 0.8  # if the ink on either side is this straight: its chord over its length
     from_ends: float = 0.03  # and it is not this near the end of a stroke, as a share of the way round
@@ -39,15 +40,19 @@ SETTINGS = DetailSettings()
 def has_notch(ink: Spots, ends: Spots) -> bool:
     """Say whether a ring turns sharply inward twice, and still goes round just once."""
     spots = _round_trip(ink)[:-1]
-    ahead = np.roll(spots, -3) - spots
-    turns = np.angle(ahead * np.roll(ahead, 3).conj())
-    if abs(abs(turns.sum() / 3) - math.tau) > 1:
-        return False
+    ahead = _rolled(spots, -3) - spots
+    turns = np.angle(ahead * _rolled(ahead, 3).conj())
     is_inward = turns * np.sign(turns.sum()) < -SETTINGS.inward
-    is_clean = abs(ahead) > SETTINGS.clean * np.median(abs(ahead))  # a jitter or a spike doubles back on itself
-    is_inward &= is_clean & np.roll(is_clean, 3)
+    if abs(abs(turns.sum() / 3) - math.tau) > 1 or is_inward.sum() < 2:
+        return False
+    is_clean = abs(ahead) > SETTINGS.clean * median(abs(ahead).tolist())  # a jitter or a spike doubles back on itself
+    is_inward &= is_clean & _rolled(is_clean, 3)
     is_inward &= abs(spots[:, None] - ends).min(1) > SETTINGS.from_ends * abs(ahead).sum() / 3
-    return bool(is_inward.sum() > 3 or (is_inward & ~np.roll(is_inward, 1)).sum() > 1)
+    return bool(is_inward.sum() > 3 or (is_inward & ~_rolled(is_inward, 1)).sum() > 1)
+
+
+def _rolled(values: np.ndarray, steps: int) -> np.ndarray:
+    return np.concatenate([values[-steps:], values[:-steps]])  # a tenth of the time of `np.roll`
 
 
 def detailed_legs(ink: Spots) -> list[Leg]:
@@ -55,7 +60,7 @@ def detailed_legs(ink: Spots) -> list[Leg]:
     spots = _round_trip(ink)
     directions = np.unwrap(np.angle(np.diff(spots)))
     runs = _runs(directions)
-    lines = [(spots[a + 1 : b].mean(), cmath.rect(1, np.median(directions[a:b]))) for a, b, _ in runs]
+    lines = [(spots[a + 1 : b].mean(), cmath.rect(1, median(directions[a:b].tolist()))) for a, b, _ in runs]
     corners = []
     for at, (first, _, is_arc) in enumerate(runs):
         corner, step = spots[first], abs(spots[1] - spots[0])
@@ -76,28 +81,34 @@ def _round_trip(ink: Spots) -> Spots:
     """Return even points once round, without overshoot, from the straightest place back to it."""
     ring = joined([ink[len(ink) // 2 :], ink[: len(ink) // 2 + 1]])
     spots = Strands.of_runs([ring]).evenly(STEPS + 1)[0, :-1]
-    first = abs(np.roll(spots, 8) - np.roll(spots, -8)).argmax()
+    first = abs(_rolled(spots, 8) - _rolled(spots, -8)).argmax()
     return spots[(first + np.arange(STEPS + 1)) % STEPS]
 
 
 def _runs(directions: Floats) -> list[tuple[int, int, bool]]:
     """Return the cheapest pieces: the first step of each, the step after its last, and whether it is an arc."""
-    places = np.arange(STEPS + 1.0)
-    sums = [np.r_[0, np.cumsum(terms)] for terms in (directions, directions**2, directions * places[:-1])]
-    total, squares, moment = (running[:, None] - running for running in sums)  # by last step, then by first
-    counts = np.maximum(places[:, None] - places, 1.5)
-    straight = squares - total**2 / counts
-    slopes = 12 * (moment - total * (places[:, None] + places - 1) / 2) / (counts**3 - counts)
-    curved = straight - slopes**2 * (counts**3 - counts) / 12
-    curved[(counts < SETTINGS.shortest_fillet) & (abs(slopes * counts) < 0.75 * math.pi)] = np.inf
-    straight = np.where(counts < SETTINGS.shortest_line, np.inf, straight + SETTINGS.line)
-    curved = np.where(counts < SETTINGS.shortest_arc, np.inf, curved + SETTINGS.arc)
-    costs, best, before = np.minimum(straight, curved), np.zeros(STEPS + 1), [0]
-    for last in range(1, STEPS + 1):
-        before.append(int((options := best[:last] + costs[last, :last]).argmin()))
-        best[last] = options[before[-1]]
+    before, is_arc = np.zeros(STEPS + 1, np.int64), np.zeros(STEPS + 1, bool)
+    _cheapest(directions, SETTINGS, np.zeros(STEPS + 1), before, is_arc)
     runs, last = [], STEPS
     while last:
-        runs.append((before[last], last, bool(curved[last, before[last]] < straight[last, before[last]])))
-        last = before[last]
+        runs.append((int(before[last]), last, bool(is_arc[last])))
+        last = runs[-1][0]
     return runs[::-1]
+
+
+@kernel
+def _cheapest(directions: Floats, settings: DetailSettings, best: Floats, before: Indexes, is_arc: Flags) -> None:
+    for last in range(1, len(best)):
+        least, total, squares, moment = math.inf, 0.0, 0.0, 0.0
+        for count in range(1, last + 1):
+            direction = directions[last - count]
+            total, squares, moment = total + direction, squares + direction * direction, moment + direction * count
+            spread = count * (count * count - 1) / 12
+            misfit, slope = best[last - count] + squares - total * total / count, moment - total * (count + 1) / 2
+            straight = misfit + settings.line if count >= settings.shortest_line else math.inf
+            curved = misfit - slope * slope / spread + settings.arc if count >= settings.shortest_arc else math.inf
+            if count < settings.shortest_fillet and abs(slope * count) < settings.hairpin * spread:
+                curved = math.inf
+            if min(straight, curved) <= least:
+                least, before[last], is_arc[last] = min(straight, curved), last - count, curved < straight
+        best[last] = least

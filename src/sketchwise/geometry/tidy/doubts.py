@@ -22,6 +22,9 @@ class DoubtSettings:
     zero: float = 1.5  # an ellipse no longer than this many letters is a zero, as a hole would be round
     straight: float = 1.0  # radians that a plain line may turn, left and right together
     speck: float = 4.0  # traced ink smaller than this many pen widths is no shape
+    part: float = 1.2  # a figure is part of a glyph that is this many times its size
+    tiny: float = 0.5  # ink under this share of a letter's size is small whatever it touches
+    bridge: float = 0.2  # the widest gap at the ends of a short wall, as a share of its size
 
 
 SETTINGS = DoubtSettings()
@@ -35,9 +38,11 @@ class Doubts:
 
     def weigh(self, figures: list[Figure], unsure: set[Figure]) -> None:
         """Lower the confidence in specks, and in those of the `unsure` figures that may be letters."""
+        if not figures:
+            return
         boxes, writing = self.sheet.boxes_of([figure.members for figure in figures]), self.writing
         for figure, size, floor in zip(figures, diagonals(boxes).tolist(), self._least_sizes(boxes), strict=True):
-            is_part = writing.glyph_sizes[figure.members[0]] > 1.2 * size
+            is_part = writing.glyph_sizes[figure.members[0]] > SETTINGS.part * size
             # A small figure inside a large one may be a hole; outside, one with no name is likelier a label.
             is_label = (is_part or figure.kind in ("path", "arrow")) and self.layout.around[figure.members[0]] < 0
             is_small = size < (floor if is_label else SETTINGS.letter * writing.letter)
@@ -57,12 +62,14 @@ class Doubts:
         """Return the chance that each chain is drawing, whatever its form."""
         boxes = self.sheet.boxes_of([chain.members for chain in chains])
         sizes, floor, first = diagonals(boxes), self._least_sizes(boxes), [chain.members[0] for chain in chains]
-        is_small = (sizes < floor) & ((self.writing.glyph_sizes[first] < floor) | (sizes < 0.5 * floor))
+        is_small = (sizes < floor) & ((self.writing.glyph_sizes[first] < floor) | (sizes < SETTINGS.tiny * floor))
         # Where nothing is written, a straight line that stands alone may be smaller, as a stair or a short wall is.
         is_lone = ~self.writing.in_company[first] & (self.writing.glyph_sizes[first] <= sizes)
         if not self.writing.letter:
-            is_small &= ~(is_lone & (self.sheet.turning[first] < SETTINGS.straight) & (sizes > 0.5 * floor))
-        trust = np.where(is_small & ~self._bridges(chains, sizes, floor), SETTINGS.small, 1.0)
+            is_small &= ~(is_lone & (self.sheet.turning[first] < SETTINGS.straight) & (sizes > SETTINGS.tiny * floor))
+        if is_small.any():
+            is_small &= ~self._bridges(chains, sizes, floor)
+        trust = np.where(is_small, SETTINGS.small, 1.0)
         return np.where(self.writing.in_word[first], SETTINGS.in_word, trust) * (
             sizes > SETTINGS.speck * self.sheet.pen_width
         )
@@ -72,13 +79,16 @@ class Doubts:
         strands, letter = self.sheet.strands, self.writing.letter
         wholes = np.maximum(np.append(strands.sizes, 0), np.append(self.layout.sizes, 0)[self.layout.owner])
         largest = wholes[nearest(boxes, 2 * diagonals(boxes), strands.boxes, 12)].max(1)
-        return np.maximum(SETTINGS.letter * letter, SETTINGS.dwarfed * largest * (0.5 if letter else 1))
+        return np.maximum(SETTINGS.letter * letter, SETTINGS.dwarfed * largest * (SETTINGS.tiny if letter else 1))
 
     def _bridges(self, chains: list[Chain], sizes: Floats, large: Floats) -> Flags:
         """Say which chains touch large ink at both ends, as a short wall or the mark of an angle does."""
         strands, ends = self.sheet.strands, np.array([(c.entries[0], c.entries[-1] ^ 1) for c in chains]).ravel()
         outlines = np.append(self.layout.sizes, 0)[self.layout.owner[:-1]]
-        wholes, reach = np.maximum(strands.sizes, outlines), np.repeat(0.2 * sizes, 2) + self.sheet.pen_width
+        wholes, reach = (
+            np.maximum(strands.sizes, outlines),
+            np.repeat(SETTINGS.bridge * sizes, 2) + self.sheet.pen_width,
+        )
         near = self.sheet.closest(strands.ends[ends], reach, wholes >= large.min(), ends[:, None] // 2)[0].reshape(
             -1, 2
         )

@@ -26,6 +26,11 @@ class FindingSettings:
     retraced: float = 0.035  # ink this near a shape's, as a share of its size, is the same shape gone over again
     slant: float = 0.35  # unless it draws away by this share of its own size, as a tick does
     curled: float = 1.8  # or is this many times as long as its size, as a dot on a wire is
+    slim: float = 0.12  # nor is such ink farther than this share of a slim shape's width
+    thinnest: float = 0.005  # and this share of its size
+    letter: float = 0.3  # or than this share of a letter's height
+    own: float = 0.5  # or than this share of its own size
+    speck: float = 0.2  # with this share of the limit added for a speck
 
 
 SETTINGS = FindingSettings()
@@ -44,7 +49,8 @@ def find_figures(sheet: Sheet, least: float) -> list[Figure]:
     closed = {figure: closed[figure] for figure in without_arrows(sheet, list(closed), free)}
     layout = Layout.of(sheet, list(closed))
     empty = [figure for figure, holds in zip(closed, layout.holds, strict=True) if not holds]
-    arrows = find_arrows(sheet, layout, free, _writing(sheet, layout, free, empty), least)
+    writing = _writing(sheet, layout, free, empty)
+    arrows = find_arrows(sheet, layout, free, writing, least)
 
     unsure, in_arrows = _unsure(layout, list(closed), arrows), _marked(sheet, [arrow.figure for arrow in arrows])
     for figure in empty:
@@ -52,7 +58,9 @@ def find_figures(sheet: Sheet, least: float) -> list[Figure]:
             free[figure.members] = ~in_arrows[figure.members]
             unsure.discard(figure)
             del closed[figure]
-    doubts = Doubts(sheet, layout, _writing(sheet, layout, free, list(unsure)))
+    if arrows or unsure != set(empty):
+        writing = _writing(sheet, layout, free, list(unsure))
+    doubts = Doubts(sheet, layout, writing)
     doubts.weigh([*closed, *(arrow.figure for arrow in arrows)], unsure)
 
     figures, inks = [], {arrow.figure: arrow.shaft for arrow in arrows if arrow.figure.confidence >= least}
@@ -102,22 +110,25 @@ def _unsure(layout: Layout, closed: list[Figure], arrows: list[Found]) -> set[Fi
 
 def _absorb(sheet: Sheet, figures: list[Figure], free: Flags, writing: Writing) -> None:
     """Give each figure the free strands that only go over its ink again."""
+    strands = np.flatnonzero(free & ~writing.in_word)
+    if not figures or not len(strands):
+        return
     owner = np.full(len(sheet), -1)
     for at, figure in enumerate(figures):
         owner[figure.members] = at
     boxes = sheet.boxes_of([figure.members for figure in figures])
     sides = boxes[:, 2:] - boxes[:, :2]
     slack = np.minimum(
-        SETTINGS.retraced * diagonals(boxes), 0.12 * sides.min(1, initial=np.inf) + 0.005 * diagonals(boxes)
+        SETTINGS.retraced * diagonals(boxes),
+        SETTINGS.slim * sides.min(1, initial=np.inf) + SETTINGS.thinnest * diagonals(boxes),
     )
-    slack = np.append(np.minimum(slack, 0.3 * writing.letter or np.inf) + sheet.pen_width, -1)
-    strands = np.flatnonzero(free & ~writing.in_word)
+    slack = np.append(np.minimum(slack, SETTINGS.letter * writing.letter or np.inf) + sheet.pen_width, -1)
     spots = sheet.samples[strands, ::2]
     near, gaps = sheet.closest(spots.ravel(), np.full(spots.size, max(slack.max(), 0)), owner >= 0)
     owners, gaps = np.where(near < 0, -1, owner[near]).reshape(spots.shape), gaps.reshape(spots.shape)
     middle = owners[:, spots.shape[1] // 2]
     sizes = sheet.strands.sizes[strands]
-    allowed = np.minimum(slack[middle], 0.5 * sizes + 0.2 * slack[middle] + sheet.pen_width)
+    allowed = np.minimum(slack[middle], SETTINGS.own * sizes + SETTINGS.speck * slack[middle] + sheet.pen_width)
     spread = np.ptp(np.minimum(gaps, 2), axis=1)
     over = (
         (spread < SETTINGS.slant * sizes + 0.5 * sheet.pen_width)
@@ -136,6 +147,8 @@ def _absorb(sheet: Sheet, figures: list[Figure], free: Flags, writing: Writing) 
 def _remaining(doubts: Doubts, free: Flags, least: float) -> dict[Figure, Spots]:
     """Return the free strands that may be lines, arcs or paths, with their ink."""
     sheet, drawn = doubts.sheet, free & (~doubts.writing.in_word | (least <= DOUBT.in_word))
+    if not drawn.any():
+        return {}
     chains = rings(sheet, drawn)
     drawn[[strand for chain in chains for strand in chain.members]] = False
     chains += runs_on(sheet, drawn)

@@ -55,7 +55,7 @@ def head_candidates(sheet: Sheet, ends: Indexes, shafts: Floats, usable: Flags, 
     unfit |= gaps > np.where(wary[near], 0.4, 4) * strands.sizes[near] + 2 * sheet.pen_width
     near[unfit | (sheet.pens[near] != sheet.pens[ends // 2, None])] = -1
     heads = Heads(
-        np.repeat(ends, KEPT), np.empty((count, NEIGHBOURS), np.int64), np.empty(count), np.empty((count, 4), complex),
+        ends.repeat(KEPT), np.empty((count, NEIGHBOURS), np.int64), np.empty(count), np.empty((count, 4), complex),
         np.empty((count, MEASURES)), np.full(count, ROUGHEST),
     )  # fmt: skip
     clouds = np.empty((2, OWN + NEIGHBOURS * sheet.samples.shape[1]), complex)

@@ -7,6 +7,7 @@ import numpy as np
 from sketchwise.core.arrays import Floats, Indexes
 from sketchwise.geometry.tidy.plane import Spots, as_points, helper, kernel
 
+UNSORTED = 64  # so few boxes are searched sooner than they are sorted
 _SPREAD_BITS = ((np.arange(1024)[:, None] >> np.arange(10)) & 1) @ 4 ** np.arange(10)
 
 
@@ -22,23 +23,26 @@ def nearest(boxes: Floats, reach: Floats, among: Floats, count: int) -> Indexes:
     >>> nearest(boxes_at(np.array([0j])), np.array([5.0]), boxes_at(np.array([9, 4j, 1])), 3)
     array([[ 2,  1, -1]])
     """
-    found = np.full((len(boxes), count), -1)
+    found = np.empty((len(boxes), count), np.int64)
+    found.fill(-1)
     if len(among) and len(boxes):
-        # Sorted along a Z-curve, neighbours in the list are neighbours on the page, so halving it makes a tree.
-        middles = among[:, :2] + among[:, 2:]
-        middles -= middles.min(0)
-        cells = (middles * (1023 / (middles.max() or 1))).astype(np.int64)
-        order = np.argsort(_SPREAD_BITS[cells[:, 0]] * 2 + _SPREAD_BITS[cells[:, 1]], kind="stable")
-        leaves = 1 << (len(among) - 1).bit_length()
-        tree = np.full((2 * leaves, 4), (np.inf, np.inf, -np.inf, -np.inf))
-        tree[leaves : leaves + len(among)] = among[order]
-        _search(tree, order, np.array(boxes), reach**2, found, np.empty(count), np.empty(64, np.int64))
+        order = _z_order(among) if len(among) > UNSORTED else np.arange(len(among))
+        tree = np.empty((2 << (len(among) - 1).bit_length(), 4))
+        _search(np.array(among), order, tree, np.array(boxes), reach**2, found, np.empty(count), np.empty(64, np.int64))
     return found
+
+
+def _z_order(boxes: Floats) -> Indexes:
+    """Along a Z-curve, neighbours in the list are neighbours on the page, so halving it makes a tree."""
+    middles = boxes[:, :2] + boxes[:, 2:]
+    middles -= middles.min(0)
+    bits = _SPREAD_BITS[(middles * (1023 / (middles.max() or 1))).astype(np.int64)]
+    return (bits[:, 0] * 2 + bits[:, 1]).argsort(kind="stable")
 
 
 def pairs_in(found: Indexes) -> tuple[Indexes, Indexes]:
     """Return what `nearest` found as two lists: who asked, and who was near."""
-    askers, places = np.nonzero(found >= 0)
+    askers, places = (found >= 0).nonzero()
     return askers, found[askers, places]
 
 
@@ -77,9 +81,13 @@ def _squared_gap(boxes: Floats, box: int, tree: Floats, node: int) -> float:
 
 @kernel
 def _search(
-    tree: Floats, order: Indexes, boxes: Floats, limits: Floats, found: Indexes, gaps: Floats, stack: Indexes
-) -> None:
+    among: Floats, order: Indexes, tree: Floats, boxes: Floats, limits: Floats, found: Indexes, gaps: Floats,
+    stack: Indexes,
+) -> None:  # fmt: skip
     leaves, last = len(tree) // 2, len(gaps) - 1
+    for leaf in range(leaves):
+        for side in range(4):
+            tree[leaves + leaf, side] = among[order[leaf], side] if leaf < len(order) else math.inf * (1.5 - side)
     for node in range(leaves - 1, 0, -1):
         for axis in range(2):
             tree[node, axis] = min(tree[2 * node, axis], tree[2 * node + 1, axis])

@@ -136,7 +136,7 @@ def on_their_ink(sheet: Sheet, figures: list[Figure], hook: float) -> list[Figur
     counts = [len(figure.members) for figure in figures]
     members, owners = np.concatenate([figure.members for figure in figures]), np.repeat(np.arange(len(counts)), counts)
     clean, spots = Strands.of_runs([figure.outline(heads=True) for figure in figures]), sheet.samples[members]
-    gaps = clean.distances(spots.ravel(), np.repeat(owners, spots.shape[1])).reshape(spots.shape).max(1)
+    gaps = clean.distances(spots.ravel(), owners.repeat(spots.shape[1])).reshape(spots.shape).max(1)
     drawn, lengths = sheet.boxes_of([figure.members for figure in figures]), sheet.strands.lengths[members]
     sizes = diagonals(drawn)
     is_minor = lengths < SETTINGS.minor * np.bincount(owners, lengths)[owners]

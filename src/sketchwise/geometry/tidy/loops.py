@@ -1,12 +1,13 @@
 """Candidates for closed outlines: groups of strands that might go round something together."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from sketchwise.core.arrays import Floats, Indexes
 from sketchwise.geometry.tidy.plane import Spots, cross, helper, kernel, norm
-from sketchwise.geometry.tidy.sheet import Sheet, diagonals
+from sketchwise.geometry.tidy.sheet import Sheet
 
 
 class LoopSettings(NamedTuple):
@@ -24,8 +25,20 @@ DRAWN = LoopSettings()
 TRACED = LoopSettings(
     detour=0.06, shortest=0.0, most_strands=20, steps=400, loops=12
 )  # junctions cut an outline small, but leave no gaps
-WINDING = 3.6  # radians that a strand turns one way and back again, beyond which it is in no group
-LONGEST_RUN = 6  # strokes drawn one after another that are tried together wherever their ends are
+
+
+@dataclass(frozen=True)
+class CandidateSettings:
+    winding: float = 3.6  # radians that a strand turns one way and back again, beyond which it is in no group
+    longest_run: int = 6  # strokes drawn one after another that are tried together wherever their ends are
+    alone: float = 1.5  # the least length of a strand that is an outline by itself, in its sizes
+    least_ink: float = 1.6  # the least length of a run, likewise
+    most_ink: float = 3.3  # and the most
+    run_gap: float = 0.3  # the widest gap in a run, as a share of its size
+    least_stroke: float = 0.02  # its shortest stroke, as a share of its ink
+
+
+SETTINGS = CandidateSettings()
 
 
 def loop_candidates(sheet: Sheet) -> list[tuple[int, ...]]:
@@ -36,29 +49,33 @@ def loop_candidates(sheet: Sheet) -> list[tuple[int, ...]]:
     state = np.empty((2, settings.most_strands + 1), np.int64), np.empty((3, settings.most_strands + 1))
     _search(keys, strands.sizes, strands.lengths, sheet.links, sheet.link_gaps, settings, found, *state)
     groups: list[tuple[int, ...]]
-    groups = [(strand,) for strand in np.flatnonzero(strands.lengths > 1.5 * strands.sizes).tolist()]
+    groups = [(strand,) for strand in np.flatnonzero(strands.lengths > SETTINGS.alone * strands.sizes).tolist()]
     groups += [tuple(sorted(s for s in loop if s >= 0)) for loop in found[found[..., 0] >= 0].tolist()]
     groups += _runs(sheet) if sheet.ordered else []
     # The parts of an outline turn one way, and letters mostly do not.
-    winding = set(np.flatnonzero(sheet.turning - abs(sheet.turns.sum(1)) > WINDING).tolist())
+    winding = set(np.flatnonzero(sheet.turning - abs(sheet.turns.sum(1)) > SETTINGS.winding).tolist())
     return [group for group in dict.fromkeys(groups) if len(group) == 1 or winding.isdisjoint(group)]
 
 
 def _runs(sheet: Sheet) -> list[tuple[int, ...]]:
     """Return runs of consecutive strokes in which every end is near another."""
     runs: list[tuple[int, ...]] = []
-    ends, lengths, boxes = sheet.strands.ends, sheet.strands.lengths, sheet.strands.boxes
+    ends, lengths, boxes = sheet.strands.ends, sheet.strands.lengths, sheet.strands.boxes * (-1, -1, 1, 1)
     ink, around = lengths, boxes
-    for count in range(2, min(LONGEST_RUN, len(sheet)) + 1):
+    for count in range(2, min(SETTINGS.longest_run, len(sheet)) + 1):
         ink, newest = ink[:-1] + lengths[count - 1 :], boxes[count - 1 :]
-        around = np.hstack([np.minimum(around[:-1, :2], newest[:, :2]), np.maximum(around[:-1, 2:], newest[:, 2:])])
-        sizes = diagonals(around)
-        firsts = np.flatnonzero((ink > 1.6 * sizes) & (ink < 3.3 * sizes))
+        around = np.maximum(around[:-1], newest)
+        sizes = np.hypot(*(around[:, :2] + around[:, 2:]).T)
+        firsts = np.flatnonzero((ink > SETTINGS.least_ink * sizes) & (ink < SETTINGS.most_ink * sizes))
+        if not len(firsts):
+            continue
         theirs = 2 * firsts[:, None] + np.arange(2 * count)
         gaps = abs(ends[theirs][:, :, None] - ends[theirs][:, None])
         gaps[:, np.arange(2 * count)[:, None] // 2 == np.arange(2 * count) // 2] = np.inf
-        sound = (gaps.min(2).max(1) < 0.3 * sizes[firsts]) & (np.ptp(sheet.pens[theirs // 2], axis=1) == 0)
-        sound &= lengths[theirs // 2].min(1) > 0.02 * ink[firsts]
+        sound = (gaps.min(2).max(1) < SETTINGS.run_gap * sizes[firsts]) & (
+            sheet.pens[theirs // 2] == sheet.pens[firsts, None]
+        ).all(1)
+        sound &= lengths[theirs // 2].min(1) > SETTINGS.least_stroke * ink[firsts]
         runs += [tuple(range(first, first + count)) for first in firsts[sound].tolist()]
     return runs
 

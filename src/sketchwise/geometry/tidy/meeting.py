@@ -27,6 +27,12 @@ class MeetingSettings:
     tip: float = 0.08  # the same for an arrow's tip, which takes its head with it
     tie: float = 0.3  # how far from a figure an arrow may stop and still be tied to it
     tie_heads: float = 2.5  # but no more than this many times the size of its head
+    small: float = 0.2  # nor does an end move farther than this share of the figure that it meets
+    head_leeway: float = 1.2  # the most that an arrow's corner moves to line up, in `aside`s
+    leeway: float = 3.0  # and any other's
+    overlap: float = 0.1  # the most that lines in line overlap, as a share of the shorter
+    leg: float = 0.4  # the most that an end moves along its own leg, as a share of that
+    glancing: float = 0.2  # the sine of the least angle at which an end meets a side
 
 
 SETTINGS = MeetingSettings()
@@ -34,12 +40,13 @@ SETTINGS = MeetingSettings()
 
 def join_up(figures: list[Figure], grid: bool) -> None:
     """With `grid`, corners are where they should be already, and ends only run on to the sides that they meet."""
-    if all(figure.closed for figure in figures):
+    if all(figure.closed for figure in figures) or (len(figures) == 1 and len(figures[0].sweeps) < 3):
         return
     boxes = np.array([figure.bounds() for figure in figures])
     if not grid:
         _make_parallel(figures, boxes)
-        _share_corners(figures, diagonals(boxes))
+        if any(map(_is_flexible, figures)):
+            _share_corners(figures, diagonals(boxes))
     _run_to_sides(figures, boxes)
 
 
@@ -68,36 +75,40 @@ def _share_corners(figures: list[Figure], sizes: Floats) -> None:
     owner = np.repeat(np.arange(len(figures)), [len(figure.corners) for figure in figures])
     spots = np.array([corner for figure in figures for corner in figure.corners])
     moves = np.array([_is_flexible(figure) for figure in figures])[owner]
-    is_first = np.r_[True, owner[1:] != owner[:-1]]
-    ends, slack = np.flatnonzero(moves & (is_first | np.roll(is_first, -1))), SETTINGS.aside * sizes[owner] * moves
+    is_first = np.concatenate([[True], owner[1:] != owner[:-1], [True]])
+    ends, slack = np.flatnonzero(moves & (is_first[:-1] | is_first[1:])), SETTINGS.aside * sizes[owner] * moves
     end, corner = pairs_in(nearest(boxes_at(spots[ends]), 2.5 * slack[ends], boxes_at(spots), 5))
     end = ends[end]
     meets = (owner[end] != owner[corner]) & (
         abs(spots[end] - spots[corner]) < 1.5 * (slack[end] + np.minimum(slack[end], slack[corner]))
     )
-    meets &= abs(spots[end] - spots[corner]) < 0.2 * sizes[owner[corner]]
+    meets &= abs(spots[end] - spots[corner]) < SETTINGS.small * sizes[owner[corner]]
     ways = np.array([way for figure in figures for way in _ways_out(figure)])
     meets &= (ways[end, :, None] * ways[corner, None].conj()).real.max((1, 2)) < math.cos(SETTINGS.beside)
-    legs = np.flatnonzero(~is_first[1:])
-    leeway = np.array([1.2 if figure.tip_head else 3 for figure in figures])[owner]  # a head shows any move
+    legs = np.flatnonzero(~is_first[1:-1])
+    leeway = np.array([SETTINGS.head_leeway if figure.tip_head else SETTINGS.leeway for figure in figures])[
+        owner
+    ]  # a head shows any move
     placed = []
     for values in spots.real, spots.imag:
         flat = legs[abs(values[legs] - values[legs + 1]) < 1e-9]
-        near = boxes_at(spots[np.r_[flat, flat + 1]])
-        reach = sizes[owner[np.r_[flat, flat + 1]]] * moves[np.r_[flat, flat + 1]]
-        one, other = (np.r_[flat, flat][side] for side in pairs_in(nearest(near, reach, near, 6)))
+        both = np.concatenate([flat, flat + 1])
+        near, reach = boxes_at(spots[both]), sizes[owner[both]] * moves[both]
+        one, other = (flat[side % max(len(flat), 1)] for side in pairs_in(nearest(near, reach, near, 6)))
         across = spots.real + spots.imag - values
         low, high = np.minimum(across[:-1], across[1:]), np.maximum(across[:-1], across[1:])
         shorter = np.minimum(high[one] - low[one], high[other] - low[other])
         # Lines side by side, such as the two faces of a wall, are meant to be apart.
-        in_line = np.minimum(high[one], high[other]) - np.maximum(low[one], low[other]) < 0.1 * shorter
+        in_line = np.minimum(high[one], high[other]) - np.maximum(low[one], low[other]) < SETTINGS.overlap * shorter
         in_line &= moves[one] & (abs(values[one] - values[other]) < SETTINGS.in_line * 2 * shorter)
         family = components(
-            len(spots), np.r_[flat, end[meets], one[in_line]], np.r_[flat + 1, corner[meets], other[in_line]]
+            len(spots),
+            np.concatenate([flat, end[meets], one[in_line]]),
+            np.concatenate([flat + 1, corner[meets], other[in_line]]),
         )
         # A corner that cannot move outweighs all; a line holds its own level better than an end that meets it.
         weights = np.where(moves, 1.0, 1e9)
-        weights[np.r_[flat, flat + 1]] *= 1e3 * sizes[owner[np.r_[flat, flat + 1]]]
+        weights[both] *= 1e3 * sizes[owner[both]]
         means = np.bincount(family, values * weights)[family] / np.bincount(family, weights)[family]
         too_far = np.bincount(family, moves & (abs(means - values) > leeway * slack))[family] > 0
         placed.append(np.where(moves & ~too_far, means, values))
@@ -135,7 +146,7 @@ def _run_to_sides(figures: list[Figure], boxes: Floats) -> None:
             if gap <= reach:
                 figure.source, figure.target = (figure.source, tied) if side else (tied, None)
         has_head = figure.tip_head if side else figure.tail_head
-        most = min((SETTINGS.tip if has_head else SETTINGS.along) * size, 0.4 * abs(leg.end - leg.start))
+        most = min((SETTINGS.tip if has_head else SETTINGS.along) * size, SETTINGS.leg * abs(leg.end - leg.start))
         within = [other for other, gap in others if gap <= most]
         step = min((step for other in within for step in _hits(other, spot, heading)), key=abs, default=math.inf)
         if abs(step) <= most and not figure.fixed and (not leg.sweep or len(figure.sweeps) == 1):
@@ -176,7 +187,7 @@ def _hits(figure: Figure, spot: complex, heading: complex) -> Iterator[float]:
             steps = _on_circle(spot - leg.center, heading, abs(leg.start - leg.center))
         else:
             slant = (heading / leg.heading(0)).imag
-            steps = [((leg.start - spot) / leg.heading(0)).imag / slant] if abs(slant) > 0.2 else []
+            steps = [((leg.start - spot) / leg.heading(0)).imag / slant] if abs(slant) > SETTINGS.glancing else []
         yield from (step for step in steps if -1e-6 <= _share(leg, spot + heading * step) <= 1 + 1e-6)
 
 

@@ -12,7 +12,21 @@ from sketchwise.core.arrays import Flags, Indexes, starts_of
 from sketchwise.core.shapes import Kind
 from sketchwise.geometry.fit import fit_ellipse
 from sketchwise.geometry.tidy.chains import Chain, ink_of
-from sketchwise.geometry.tidy.describing import FIRST_CORNER, ROUNDED, STAR, Descriptions, describe
+from sketchwise.geometry.tidy.describing import (
+    FIRST_CORNER,
+    OFF_CIRCLE,
+    OFF_POLYGON,
+    OFF_ROUNDED,
+    OFF_STAR,
+    RADIUS,
+    ROUNDED,
+    SIDE_INK,
+    SLIMNESS,
+    STAR,
+    UNINKED,
+    Descriptions,
+    describe,
+)
 from sketchwise.geometry.tidy.detail import has_notch
 from sketchwise.geometry.tidy.figures import Figure, Oval
 from sketchwise.geometry.tidy.networks import KINDS, outline_chances
@@ -41,6 +55,10 @@ class OutlineSettings:
     bare: float = 0.07  # the share of the way round such a polygon of several strands that may be gaps
     misfit: float = 0.65  # that halves the confidence in an outline of several strands
     greed: float = 0.5  # a candidate is worth its confidence times its ink to this power, less for its misfit
+    uneven: float = 3.0  # and how many times its mean distance that must be
+    close: float = 0.04  # which is itself under this, in radii
+    cut: float = 0.75  # the least that ink cuts each round corner, as a share of what the radius says
+    round_misfit: float = 0.075  # and the most that it strays, as a share of that radius
 
 
 SETTINGS = OutlineSettings()
@@ -65,6 +83,8 @@ def scored(sheet: Sheet, groups: list[tuple[int, ...]], least: float) -> list[Ou
     starts = starts_of([len(group) for group in groups])
     found = describe(sheet.strands, np.concatenate(groups), starts)
     plausible = np.flatnonzero(found.plausible)
+    if not len(plausible):
+        return []
     chances = outline_chances(found.measures[plausible])
     # Doubt between two names, as for a box with slightly round corners, is no reason to leave the ink alone.
     confidences = 1 - chances[:, 0] / (chances[:, 0] + SETTINGS.boldness * (1 - chances[:, 0]))
@@ -73,13 +93,20 @@ def scored(sheet: Sheet, groups: list[tuple[int, ...]], least: float) -> list[Ou
     columns = np.array([_misfit_column(kind) for kind in KINDS])[kinds]
     means, worst = found.measures[plausible, columns], found.measures[plausible, columns + 1]
     misfits = 3 * means + 0.6 * worst
-    uneven = (worst > SETTINGS.notch) & (worst > 3 * means) & (means < 0.04) & (kinds != KINDS.index("star"))
-    misfits = np.where(kinds == KINDS.index("star"), 6 * found.measures[plausible, 17:19].min(1), misfits)
-    inked = SETTINGS.inked * np.minimum(1, 2 / np.exp(found.measures[plausible, 0]))  # a slim end has few points
-    is_polygon = (columns >= 20) & (columns < 44)
-    confidences[is_polygon & (found.measures[plausible, (columns + 5).clip(max=50)] < inked)] = 0
-    is_space = np.isin(kinds, [KINDS.index(kind) for kind in RARE[:2]]) & (np.diff(starts)[plausible] > 1)
-    confidences[is_space & (found.measures[plausible, 5] > SETTINGS.bare)] = 0
+    uneven = (
+        (worst > SETTINGS.notch)
+        & (worst > SETTINGS.uneven * means)
+        & (means < SETTINGS.close)
+        & (kinds != KINDS.index("star"))
+    )
+    misfits = np.where(
+        kinds == KINDS.index("star"), 6 * found.measures[plausible, OFF_STAR : OFF_STAR + 2].min(1), misfits
+    )
+    inked = SETTINGS.inked * np.minimum(1, 2 / np.exp(found.measures[plausible, SLIMNESS]))  # a slim end has few points
+    is_polygon = (columns >= OFF_POLYGON[3]) & (columns <= OFF_POLYGON[6])
+    confidences[is_polygon & (found.measures[plausible, columns + SIDE_INK * is_polygon] < inked)] = 0
+    is_space = np.array([kind in RARE[:2] for kind in KINDS])[kinds] & (np.diff(starts)[plausible] > 1)
+    confidences[is_space & (found.measures[plausible, UNINKED] > SETTINGS.bare)] = 0
     # Of the many groups that the search offers, some fool the network by chance; they still fit badly.
     confidences /= 1 + (np.diff(starts)[plausible] > 1) * (misfits / SETTINGS.misfit) ** 6
     return [
@@ -95,13 +122,19 @@ def _are_rounded(found: Descriptions, rows: Indexes) -> Flags:
     """A quick hand cuts a rectangle's corners; a careful one that rounds all four alike means it."""
     corners, (half, radius) = found.fits[rows, FIRST_CORNER[4] :][:, :4], found.fits[rows, ROUNDED + 2 :].T
     cuts = abs(corners[..., None] - found.clouds[rows, None]).min(2) / (0.414 * radius.real[:, None] + TINY)
-    misfits = found.measures[rows, 56] * np.minimum(half.real, half.imag)
-    return (found.measures[rows, 59] > SETTINGS.fillet - 1e-6) & (cuts.min(1) > 0.75) & (misfits < 0.075 * radius.real)
+    misfits = found.measures[rows, OFF_ROUNDED] * np.minimum(half.real, half.imag)
+    return (
+        (found.measures[rows, RADIUS] > SETTINGS.fillet - 1e-6)
+        & (cuts.min(1) > SETTINGS.cut)
+        & (misfits < SETTINGS.round_misfit * radius.real)
+    )
 
 
 def _misfit_column(kind: Kind) -> int:
     """Return where the mean distance from a kind of outline is among the measures. The greatest comes next."""
-    return {"ellipse": 6, "star": 17, "rounded-rectangle": 56}.get(kind, 2 + 6 * SIDES.get(kind, 4))
+    return {"ellipse": OFF_CIRCLE, "star": OFF_STAR, "rounded-rectangle": OFF_ROUNDED}.get(
+        kind, OFF_POLYGON[SIDES.get(kind, 4)]
+    )
 
 
 def with_rings(sheet: Sheet, named: list[Outline], rings: list[Chain]) -> list[Outline]:

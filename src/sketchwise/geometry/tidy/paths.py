@@ -23,10 +23,18 @@ class PathSettings:
     misfit: float = 0.03  # mean distance of the ink from its pieces, as a share of its size, that gives even odds
     stray: float = 0.14  # and the greatest distance
     feature: float = 6.0  # a small feature is fitted as finely as a path this many times its size
+    scrap: float = 0.2  # a first or last leg under this share of such a feature is no part of it
     detail: float = 0.007  # the distance at which a closed path is looked at more closely
     most_pieces: int = 400  # more are a scribble, and would be slow to square
     most_arcs: float = 4.5  # that give even odds in an open path; a closed one may have four times as many
     most_reversals: float = 3.5  # hairpin turns that give even odds; more make a scribble
+    finer: float = 1.5  # a closer look is kept if it strays less than this many times as far
+    fine: float = 3.0  # or than this many times `detail`
+    uninked: float = 0.7  # the weight of a fit that is off its ink, against ink that is off the fit
+    hairpin: float = -0.6  # the cosine of the least turn that is a reversal
+    curved_loop: float = 1.3  # the fault of each crossing in a chain with arcs; 1 gives even odds
+    straight_loop: float = 0.4  # and in one without
+    retraced: float = 0.9  # the share of its length by which ink is longer than its fit, at even odds
 
 
 SETTINGS = PathSettings()
@@ -37,10 +45,12 @@ def fit_chains(inks: dict[Figure, Spots], least: float, hook: float, pen_width: 
 
     `hook` is the length below which ink may be the pen's own doing.
     """
+    if not inks:
+        return []
     pieces = dict(zip(inks, _pieces_of(list(inks.values()), [figure.kind != "arrow" for figure in inks]), strict=True))
     figures = []
     for figure, own in pieces.items():
-        if len(own) > SETTINGS.most_pieces:
+        if _is_scribble(figure, own, least):
             continue
         ink, is_ring = inks[figure], figure.closed
         is_chain = _take_pieces(figure, own, ink)
@@ -70,13 +80,29 @@ def fit_chains(inks: dict[Figure, Spots], least: float, hook: float, pen_width: 
     return [figure for figure in figures if figure.confidence >= least]
 
 
+def _is_scribble(figure: Figure, pieces: tuple[Piece, ...], least: float) -> bool:
+    """Say whether a chain has too many pieces to be clean, however well they fit."""
+    arcs = [piece for piece in pieces if isinstance(piece, Arc)]
+    is_open = not figure.closed and getattr(pieces[0], "start", None) != getattr(pieces[-1], "end", None)
+    return len(pieces) > SETTINGS.most_pieces or (is_open and _chance(len(arcs) / SETTINGS.most_arcs) < least)
+
+
+def _chance(fault: float) -> float:
+    """A fault of 1 gives even odds."""
+    return 1 / (1 + fault**5)
+
+
 def _pieces_of(inks: list[Spots], centred: list[bool]) -> list[tuple[Piece, ...]]:
     """A straight run is its chord, which is fitted to the whole of its ink if `centred`. Others are segmented."""
     lines: list[tuple[Piece, ...]] = []
     for ink, is_centred in zip(inks, centred, strict=True):
         chord = ink[-1] - ink[0]
         seen = (ink - ink[0]) / (chord or np.inf)
-        if chord and abs(seen.imag).max() < SETTINGS.straight and np.ptp(seen.real) < 1 + SETTINGS.straight:
+        if (
+            chord
+            and abs(seen.imag).max() < SETTINGS.straight
+            and seen.real.max() - seen.real.min() < 1 + SETTINGS.straight
+        ):
             ends = np.array([seen.real.min(), seen.real.max()]) + 0.5j * seen.imag.mean() if is_centred else (0, 1)
             lines.append((Line(*(as_point(ink[0] + chord * end) for end in ends)),))
         else:
@@ -98,7 +124,7 @@ def _put_back(figure: Figure, drawn: Strands, at: int, stretches: list[tuple[flo
     fits, legs, pieces = iter(_pieces_of(plain, [False] * len(plain))), list[Leg](), list[Piece]()
     for ink, is_feature in parts:
         own = () if is_feature else next(fits)
-        more = as_lines_and_circles(ink, SETTINGS.feature * _size(ink)) if is_feature else _legs_of(own, ink)
+        more = _feature_legs(ink) if is_feature else _legs_of(own, ink)
         if figure.closed or not more:
             figure.confidence = 0
             return ()
@@ -113,6 +139,12 @@ def _put_back(figure: Figure, drawn: Strands, at: int, stretches: list[tuple[flo
         return ()
     figure.along(legs)
     return (*pieces, pieces[-1])[: max(2, len(pieces))]
+
+
+def _feature_legs(ink: Spots) -> list[Leg]:
+    """Return a small feature's legs, without any scrap of the plain ink before or after it."""
+    legs, least = as_lines_and_circles(ink, SETTINGS.feature * _size(ink)), SETTINGS.scrap * _size(ink)
+    return [leg for at, leg in enumerate(legs) if 0 < at < len(legs) - 1 or abs(leg.end - leg.start) > least]
 
 
 def _size(ink: Spots) -> float:
@@ -139,7 +171,9 @@ def _closer_fit(figure: Figure, ink: Spots, has_pieces: bool) -> list[Leg] | Non
     legs, fine = straightened(detailed_legs(ink), True, size), Figure("path", [], 0, closed=True)
     fine.along(legs)
     is_sound = len(legs) > 1 and all(abs(leg.end - leg.start) > 1e-3 * size for leg in legs)
-    return legs if is_sound and stray(fine) < max(1.5 * rough, 3 * SETTINGS.detail * size) else None
+    return (
+        legs if is_sound and stray(fine) < max(SETTINGS.finer * rough, SETTINGS.fine * SETTINGS.detail * size) else None
+    )
 
 
 def _take_pieces(figure: Figure, pieces: tuple[Piece, ...], ink: Spots) -> bool:
@@ -169,7 +203,7 @@ def _legs_of(pieces: tuple[Piece, ...], ink: Spots) -> list[Leg]:
         is_oval = isinstance(piece, Arc) and piece.radii[0] != piece.radii[1]
         # A lone piece is the segmenter's to judge. In a path, an oval is often a line that runs into a bend.
         if len(pieces) > 1 and len(own) > 6 and is_oval:
-            legs += as_lines_and_circles(np.r_[leg.start, own[1:-1], leg.end], size)
+            legs += as_lines_and_circles(np.concatenate([[leg.start], own[1:-1], [leg.end]]), size)
         else:
             legs += as_lines_and_circles(as_spots(piece.outline()), size) if is_oval else [leg]
     return [] if not legs or any(leg.start == leg.end for leg in legs) else straightened(legs, _closes(legs), size)
@@ -185,18 +219,27 @@ def _cleanness(figures: list[Figure], pieces: list[tuple[Piece, ...]], drawn: St
     clean = Strands.of_runs([figure.outline() for figure in figures])
     each = np.repeat(np.arange(len(figures)), 48)
     gaps = np.maximum(
-        clean.distances(drawn.evenly(48).ravel(), each), 0.7 * drawn.distances(clean.evenly(48).ravel(), each)
+        clean.distances(drawn.evenly(48).ravel(), each),
+        SETTINGS.uninked * drawn.distances(clean.evenly(48).ravel(), each),
     )
     gaps = gaps.reshape(-1, 48) / drawn.sizes[:, None]
     faults = np.maximum(gaps.mean(1) / SETTINGS.misfit, gaps.max(1) / SETTINGS.stray)
     chances = []
     for figure, own, fault, ink in zip(figures, pieces, faults.tolist(), drawn.lengths / clean.lengths, strict=True):
         legs = list(figure.legs())
-        reversals = sum((after.heading(0) / before.heading(1)).real < -0.6 for before, after in pairwise(legs))
+        reversals = sum(
+            (after.heading(0) / before.heading(1)).real < SETTINGS.hairpin for before, after in pairwise(legs)
+        )
         arcs = sum(map(bool, figure.sweeps)) / 4 if figure.closed else sum(isinstance(piece, Arc) for piece in own)
-        loops = _crossings(figure.outline()) * (1.3 if arcs else 0.4) if len(own) > 1 else 0
-        fault = max(fault, arcs / SETTINGS.most_arcs, reversals / SETTINGS.most_reversals, loops, (ink - 1) / 0.9)
-        chances.append(1 / (1 + fault**5))
+        loops = (
+            _crossings(figure.outline()) * (SETTINGS.curved_loop if arcs else SETTINGS.straight_loop)
+            if len(own) > 1
+            else 0
+        )
+        fault = max(
+            fault, arcs / SETTINGS.most_arcs, reversals / SETTINGS.most_reversals, loops, (ink - 1) / SETTINGS.retraced
+        )
+        chances.append(_chance(fault))
     return chances
 
 

@@ -1,4 +1,7 @@
-"""Points as complex numbers, x + iy, which makes turning and scaling one multiplication."""
+"""Points as complex numbers, x + iy, which makes turning and scaling one multiplication.
+
+The segmenter's kernels keep x and y apart, so they have helpers of their own.
+"""
 
 import math
 

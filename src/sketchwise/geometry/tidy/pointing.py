@@ -18,6 +18,7 @@ class PointingSettings:
     """Scores are log odds."""
 
     hopeless: float = -7.0  # a form that no place can save
+    least: float = -4.6  # a score that is too low at any sensitivity
     surest: float = 3.0  # beyond this, the network's opinion counts for little more
     half: float = 2.0  # gained by half a head, of which the network has seen few
     barb: tuple[float, float, float] = (0.03, 0.05, 0.31)  # of the shaft: the least, the least in its stroke, the most
@@ -31,7 +32,7 @@ class PointingSettings:
     beyond: float = 4.0  # and by a head that is writing inside an outline which its shaft is not in
     aimless: float = 3.0  # and by a traced head inside an outline that points at nothing, as letters and marks do
     part: float = 1.4  # by which a reading is preferred for each further strand that it explains
-    bulk: float = 4.0  # and is held back for each strand, times its head's share of the shaft beyond two fifths
+    bulk: float = 4.0  # and is held back for each strand, times its head's share of the shaft beyond `bulky`
     rough: float = 0.075  # the misfit beyond which a large head counts only if its arrow joins two outlines
     clear: float = 1.5  # and the score for its form below which it does
     reach: float = 0.5  # how far from an outline an end may stop, as a share of the shaft
@@ -42,6 +43,25 @@ class PointingSettings:
     bold_room: float = 0.7  # and that a bold one does
     tangled: float = 6.0  # lost by a head that has less
     blot: float = 9.0  # the size, in pen widths, below which a traced loop may be a filled head
+    least_reach: float = 0.5  # the least that `reach` comes to, in heads
+    most_reach: float = 2.5  # and the most
+    tail_reach: float = 0.7  # the share of it that a tail has
+    round_trip: float = 5.0  # the least size, in heads, of an arrow that returns to its own outline
+    least_shaft: float = 0.8  # in letters: a smaller shaft that joins nothing
+    short_place: float = 0.3  # gains only this share by its place
+    past_surest: float = 0.2  # the weight of the network's opinion beyond `surest`
+    rough_bare: float = 2.5  # a barb's middle this many times `rough` from the ink is rough too
+    most_parts: int = 3  # as is a head of more strands than this
+    rough_share: float = 0.3  # a rough head is large from this share of its shaft
+    rough_size: float = 12.0  # and this many pen widths
+    longer: float = 1.5  # by which a reading is preferred for each factor of e in its shaft
+    split: float = 2.0  # and is held back for taking part of an outline
+    bulky: float = 0.4  # the share of its shaft from which a head has `bulk`
+    likely_barb: float = 0.08  # the least share of its shaft at which half a head gains
+    least_barb_ink: float = 0.44  # the least ink in a crisp barb, in pairs of barbs
+    most_barb_ink: float = 0.56  # and the most
+    barb_bend: float = 0.08  # the most that the shaft bends within it
+    barb_aside: float = 0.15  # and that its tip is off the shaft, as a share of its size
     # On a page that shows no sign of being a diagram:
     least_form: float = 0.7  # the score for its form that a head needs
     least_linking: float = -2.0  # or if its arrow leads from one outline to another
@@ -55,7 +75,25 @@ class PointingSettings:
     odd: float = 12.0  # lost by a head that fails one of these
 
 
-SETTINGS = PointingSettings()
+@dataclass(frozen=True)
+class HeadLimits:
+    """What no head is. Shares are its size over its shaft's length, and forms are log odds."""
+
+    shallow: float = 0.2  # how far a shaft must run into an outline that is no triangle, as a share of the head
+    outline: float = 2.4  # the largest outline in a head, in heads
+    closed_share: float = 0.85
+    large_share: float = 0.8
+    corner_share: float = 0.6  # from which both barbs must lie between these angles to the shaft:
+    angles: tuple[float, float] = (0.1, 1.45)
+    half_share: float = 0.45  # the most for half a head, or for a loose one of several strands
+    over_share: float = 1.2  # and for any whose form is under `fair`
+    sloppy: float = -1.5  # the least form of a large head, or half of one
+    fair: float = 1.0
+    loose_misfit: float = 0.07  # as a share of its size
+    loose_ink: float = 1.9  # in pairs of barbs
+
+
+SETTINGS, LIMITS = PointingSettings(), HeadLimits()
 
 
 class Berths(NamedTuple):
@@ -71,7 +109,7 @@ class Berths(NamedTuple):
         is_small = layout.strands_of(~layout.holds & (layout.sizes < SETTINGS.loop * writing.letter))
         targets &= ~(is_small & writing.in_word)
         near, gaps = sheet.closest(strands.ends, np.repeat(strands.sizes * free, 2), targets)
-        gaps[layout.owner[near] == np.repeat(layout.around, 2)] = np.inf
+        gaps[layout.owner[near] == layout.around.repeat(2)] = np.inf
         return cls(layout.owner[near], gaps, targets)
 
 
@@ -87,32 +125,49 @@ class Scored(NamedTuple):
     reach: Floats  # how near an outline the tail has to be
 
 
-def score_heads(sheet: Sheet, layout: Layout, berths: Berths, writing: Writing, heads: Heads) -> Scored:
-    forms = _forms(heads, sheet.ordered)
+def score_heads(sheet: Sheet, layout: Layout, berths: Berths, writing: Writing, heads: Heads) -> Scored | None:
+    """Return None if there is no head that might be one."""
+    if not len(heads.ends) or (forms := _forms(heads, sheet.ordered)).max() <= SETTINGS.hopeless:
+        return None
     heads, forms = heads.take(forms > SETTINGS.hopeless), forms[forms > SETTINGS.hopeless]
-    possible = ~_impossible(sheet, layout, heads, forms, writing.letter)
-    heads, forms = heads.take(possible), np.minimum(forms, SETTINGS.surest + 0.2 * (forms - SETTINGS.surest))[possible]
+    if not (possible := ~_impossible(sheet, layout, heads, forms, writing.letter)).any():
+        return None
+    heads, forms = (
+        heads.take(possible),
+        np.minimum(forms, SETTINGS.surest + SETTINGS.past_surest * (forms - SETTINGS.surest))[possible],
+    )
     strands, shaft, in_word, in_head = sheet.strands, heads.ends // 2, writing.in_word, heads.parts >= 0
     sizes, lengths, count = abs(heads.shapes[:, 1:3]).max(1), strands.lengths[shaft] - heads.cuts, in_head.sum(1)
 
-    reach = np.clip(SETTINGS.reach * lengths, 0.5 * sizes, 2.5 * sizes) + sheet.pen_width
+    reach = (
+        np.clip(SETTINGS.reach * lengths, SETTINGS.least_reach * sizes, SETTINGS.most_reach * sizes) + sheet.pen_width
+    )
     aims = layout.owner[sheet.closest(heads.shapes[:, 0], reach, berths.targets, heads.parts.max(1, keepdims=True))[0]]
-    at_tail = berths.gaps[heads.ends ^ 1] < 0.7 * reach
-    returns = at_tail & (aims == berths.outlines[heads.ends ^ 1]) & (strands.sizes[shaft] < 5 * sizes)
+    at_tail = berths.gaps[heads.ends ^ 1] < SETTINGS.tail_reach * reach
+    returns = at_tail & (aims == berths.outlines[heads.ends ^ 1]) & (strands.sizes[shaft] < SETTINGS.round_trip * sizes)
     aims[(aims == layout.around[shaft]) | returns] = -1
     joins = at_tail & (aims >= 0)
-    is_sized = strands.sizes[shaft] - np.minimum(heads.cuts, sizes) > 0.8 * writing.letter
-    place = (SETTINGS.at_tip * (aims >= 0) + SETTINGS.at_tail * at_tail) * np.where(is_sized | joins, 1, 0.3)
+    is_sized = strands.sizes[shaft] - np.minimum(heads.cuts, sizes) > SETTINGS.least_shaft * writing.letter
+    place = (SETTINGS.at_tip * (aims >= 0) + SETTINGS.at_tail * at_tail) * np.where(
+        is_sized | joins, 1, SETTINGS.short_place
+    )
     scores = forms + place * (sizes < SETTINGS.bold)
     is_hook = (heads.shapes[:, 2] == 0) & (heads.cuts > 0)  # perhaps, on a line that hangs from an outline or is in one
     scores -= 2 * SETTINGS.at_tail * (is_hook & (aims < 0) & (at_tail | (layout.around[shaft] >= 0)))
 
-    is_rough = (heads.measures[:, MISFIT] > SETTINGS.rough) | (heads.measures[:, BARE] > 2.5 * SETTINGS.rough)
-    is_rough |= (forms < SETTINGS.clear) | (count > 3)
+    is_rough = (heads.measures[:, MISFIT] > SETTINGS.rough) | (
+        heads.measures[:, BARE] > SETTINGS.rough_bare * SETTINGS.rough
+    )
+    is_rough |= (forms < SETTINGS.clear) | (count > SETTINGS.most_parts)
     scores -= (
         SETTINGS.in_word
         * 2
-        * (is_rough & (sizes > 0.3 * strands.sizes[shaft]) & ~joins & (sizes > 12 * sheet.pen_width))
+        * (
+            is_rough
+            & (sizes > SETTINGS.rough_share * strands.sizes[shaft])
+            & ~joins
+            & (sizes > SETTINGS.rough_size * sheet.pen_width)
+        )
     )
     letters, rooms = in_head & in_word[heads.parts], layout.around[heads.parts]
     scores -= SETTINGS.in_word * np.where(in_word[shaft], ~joins, 0.5 * letters.sum(1))
@@ -124,6 +179,8 @@ def score_heads(sheet: Sheet, layout: Layout, berths: Berths, writing: Writing, 
         scores += SETTINGS.in_turn * np.where(out_of_turn, -1, count > 0)
         scores -= SETTINGS.backward * ((heads.cuts > 0) & (heads.ends % 2 == 0))
 
+    if scores.max() < SETTINGS.least:
+        return None
     links = joins & (aims != berths.outlines[heads.ends ^ 1])
     if not (writing.letter and layout.holds.any()) and len(set(shaft[links & (scores > SETTINGS.surest)].tolist())) < 2:
         scores = np.minimum(scores, _most_in_a_picture(sheet, heads, sizes, forms, links))
@@ -138,11 +195,11 @@ def score_heads(sheet: Sheet, layout: Layout, berths: Berths, writing: Writing, 
     ranks = (
         scores
         + SETTINGS.part * count
-        + 1.5 * np.log(lengths)
-        - 2 * splits
+        + SETTINGS.longer * np.log(lengths)
+        - SETTINGS.split * splits
         - 1.5 * SETTINGS.half * (heads.shapes[:, 2] == 0)
     )
-    ranks -= SETTINGS.bulk * (1 + count) * np.maximum(heads.measures[:, SHARE] - 0.4, 0)
+    ranks -= SETTINGS.bulk * (1 + count) * np.maximum(heads.measures[:, SHARE] - SETTINGS.bulky, 0)
     return Scored(heads, sizes, forms, scores, ranks, aims, reach)
 
 
@@ -152,8 +209,14 @@ def _forms(heads: Heads, ordered: bool) -> Floats:
     misfit, bend, aside, share, ink, detour = heads.measures[:, [MISFIT, BEND, ASIDE, SHARE, INK, DETOUR]].T
     is_half, angle = (heads.shapes[:, 2] == 0) & (share < SETTINGS.barb[2]), abs(np.angle(-heads.shapes[:, 1]))
     is_barb = is_half & (angle > SETTINGS.barb_angle[0]) & (angle < SETTINGS.barb_angle[1])
-    forms = head_log_odds(heads.measures) + SETTINGS.half * (is_barb & (share > 0.08))
-    is_barb &= (ink > 0.44) & (ink < 0.56) & (bend < 0.08) & (aside < 0.15) & (detour < 0.35)
+    forms = head_log_odds(heads.measures) + SETTINGS.half * (is_barb & (share > SETTINGS.likely_barb))
+    is_barb &= (
+        (ink > SETTINGS.least_barb_ink)
+        & (ink < SETTINGS.most_barb_ink)
+        & (bend < SETTINGS.barb_bend)
+        & (aside < SETTINGS.barb_aside)
+        & (detour < SETTINGS.plain)
+    )
     in_own = (misfit < SETTINGS.crisp) & (share > SETTINGS.barb[1]) & ((heads.ends % 2 == 1) | (not ordered))
     is_barb &= np.where(heads.cuts > 0, in_own, (misfit < 3 * SETTINGS.crisp) & (share > SETTINGS.barb[0]))
     return np.where(is_barb, np.maximum(forms, SETTINGS.clear), forms)
@@ -199,16 +262,23 @@ def _impossible(sheet: Sheet, layout: Layout, heads: Heads, forms: Floats, lette
     shafts, owners = sheet.strands.lengths[heads.ends // 2] - heads.cuts, layout.owner[heads.parts]
     is_blot = sizes < SETTINGS.blot * sheet.pen_width  # a filled head is traced by its rim
     # An outline is a head only if it is no larger than one, and is a triangle or has the shaft running well into it.
-    never = np.append(~layout.is_triangle, False)[owners].any(1) & (is_half | ((depth < 0.2) & ~is_blot))
-    never |= np.append(layout.sizes, 0)[owners].max(1) > 2.4 * sizes
-    never |= ((owners >= 0).any(1) | (heads.shapes[:, 3] != 0)) & (share > 0.85)  # a triangle and its altitude
-    never |= (count > 1) & (share > 0.8) & ~is_blot  # an angle and its bisector
+    never = np.append(~layout.is_triangle, False)[owners].any(1) & (is_half | ((depth < LIMITS.shallow) & ~is_blot))
+    never |= np.append(layout.sizes, 0)[owners].max(1) > LIMITS.outline * sizes
+    never |= ((owners >= 0).any(1) | (heads.shapes[:, 3] != 0)) & (
+        share > LIMITS.closed_share
+    )  # a triangle and its altitude
+    never |= (count > 1) & (share > LIMITS.large_share) & ~is_blot  # an angle and its bisector
     angles = abs(np.angle(-heads.shapes[:, 1:3]))
-    never |= (share > 0.6) & ~is_half & ((angles.min(1) < 0.1) | (angles.max(1) > 1.45))  # a corner gone over again
+    is_askew = (angles.min(1) < LIMITS.angles[0]) | (angles.max(1) > LIMITS.angles[1])
+    never |= (share > LIMITS.corner_share) & ~is_half & is_askew  # a corner gone over again
     # Where it points excuses a sloppy head, but not half of one, nor one that is as long as a word or as its shaft.
-    is_large = (sizes > SETTINGS.large * (letter or np.inf)) | (share > 0.8)
-    never |= (is_large | is_half) & (forms < -1.5)
-    never |= (is_half & (sizes > 0.45 * shafts)) | ((sizes > 1.2 * shafts) & (forms < 1))
+    is_large = (sizes > SETTINGS.large * (letter or np.inf)) | (share > LIMITS.large_share)
+    never |= (is_large | is_half) & (forms < LIMITS.sloppy)
+    never |= (is_half & (sizes > LIMITS.half_share * shafts)) | (
+        (sizes > LIMITS.over_share * shafts) & (forms < LIMITS.fair)
+    )
     # Nor are lines that merely meet, as walls and the rules of a table do.
-    is_loose = (misfit > 0.07) | ((count > 2) & (ink > 1.9)) | (is_large & (forms < 1))
-    return never | ((count > 1) & (is_large | (share > 0.45)) & is_loose & ~is_blot)
+    is_loose = (
+        (misfit > LIMITS.loose_misfit) | ((count > 2) & (ink > LIMITS.loose_ink)) | (is_large & (forms < LIMITS.fair))
+    )
+    return never | ((count > 1) & (is_large | (share > LIMITS.half_share)) & is_loose & ~is_blot)

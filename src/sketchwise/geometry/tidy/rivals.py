@@ -8,6 +8,7 @@ import numpy as np
 from sketchwise.core.arrays import Flags
 from sketchwise.geometry.tidy.finding import find_figures
 from sketchwise.geometry.tidy.grouping import Group
+from sketchwise.geometry.tidy.index import boxes_at, nearest
 from sketchwise.geometry.tidy.layout import Layout
 from sketchwise.geometry.tidy.sheet import Sheet, diagonals
 from sketchwise.geometry.tidy.writing import find_writing
@@ -17,7 +18,8 @@ from sketchwise.geometry.tidy.writing import find_writing
 class RivalSettings:
     least: float = 0.5  # the confidence that a rival figure needs
     letter: float = 2.0  # a group smaller than this many letters' heights is a letter
-    claimed: float = 0.5  # unless this share of the page's writing is in such groups: it is then rows of symbols
+    touch: float = 0.15  # unless a longer line ends this near it, as a share of its size
+    claimed: float = 0.5  # or this share of the page's writing is in such groups: it is then rows of symbols
     torn: float = 0.15  # the share of a named outline that a group has to take, and to leave, to tear it
     explained: float = 0.95  # the share of a group's ink that has to be arrows and named outlines
 
@@ -55,5 +57,8 @@ def rivals_of(sheet: Sheet, groups: list[Group], are_likely: Flags) -> Rivals:
         tears[at] = (is_outline[owners] & (np.minimum(shares, 1 - shares) > SETTINGS.torn)).any()
         named = own[is_outline[owners] | is_arrow[owners]].sum()
         is_diagram[at] = is_arrow[owners].any() and named > SETTINGS.explained * own.sum()
-    sizes = diagonals(sheet.boxes_of([list(group) for group in groups]))
-    return Rivals(sizes < SETTINGS.letter * letter, tears, is_diagram)
+    boxes = sheet.boxes_of([list(group) for group in groups])
+    sizes, is_open = diagonals(boxes), np.array([not figure.closed for figure in figures] + [False])
+    wires = (is_open[owner] & (sheet.strands.sizes > SETTINGS.letter * letter)).repeat(2)
+    is_wired = nearest(boxes, SETTINGS.touch * sizes, boxes_at(sheet.strands.ends[wires]), 1)[:, 0] >= 0
+    return Rivals((sizes < SETTINGS.letter * letter) & ~is_wired, tears, is_diagram)

@@ -12,6 +12,9 @@ from sketchwise.geometry.tidy.regular import crossing
 from sketchwise.geometry.tidy.strands import Strands
 
 KNOTS = 25  # places along an elliptical arc at which it may be split
+_FIRST, _LAST = np.triu_indices(KNOTS, 1)
+_PROBES = 2 * _FIRST[:, None] + (_LAST - _FIRST)[:, None] * np.linspace(0.2, 1.8, 9)  # along each leg, in half knots
+_BELOW, _PAST = _PROBES.astype(np.int64), _PROBES % 1
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class RoundingSettings:
     plain_cut: float = 0.025  # and how far, if no other corner of a closed path is as round; twice this in an open one
     wobble: float = 2.5  # and how many times as far as it strays from the lines
     least_turn: float = math.radians(35)  # of a corner that can be told to be round
+    alike: float = 0.6  # the share of the roundest corner's cut that makes another like it
+    longest: float = 0.45  # the most of a line that one fillet takes
 
 
 SETTINGS = RoundingSettings()
@@ -36,22 +41,25 @@ SETTINGS = RoundingSettings()
 def as_lines_and_circles(ink: Spots, size: float) -> list[Leg]:
     """Return the cheapest run of legs along the ink, each a chord or the arc through its middle."""
     spots = Strands.of_runs([ink]).evenly(2 * KNOTS - 1)[0]
-    first, last = np.triu_indices(KNOTS, 1)
-    starts, chords = spots[2 * first], spots[2 * last] - spots[2 * first] + TINY
-    probes = 2 * first[:, None] + (last - first)[:, None] * np.linspace(0.2, 1.8, 9)
-    seen = (np.interp(probes, np.arange(len(spots)), spots) - starts[:, None]) / chords[:, None]
+    starts, chords, steps = spots[2 * _FIRST], spots[2 * _LAST] - spots[2 * _FIRST] + TINY, spots[1:] - spots[:-1]
+    seen = (spots[_BELOW] + steps[_BELOW] * _PAST - starts[:, None]) * (1 / chords[:, None])
     sweeps = 2 * np.angle((1 - seen[:, 4]) * seen[:, 4].conj())
     centers = 0.5 + 0.5j / np.tan(np.where(abs(sweeps) < 1e-6, 1e-6, sweeps) / 2)
-    weights = abs(chords / size) ** 2 * (last - first) * 2 * abs(np.diff(spots)).mean() / size
+    weights = abs(chords / size) ** 2 * (_LAST - _FIRST) * (2 * abs(steps).mean() / size)
     straight = (abs(seen - seen.real.clip(0, 1)) ** 2).mean(1) * weights + SETTINGS.line
     curved = ((abs(seen - centers[:, None]) - abs(centers)[:, None]) ** 2).mean(1) * weights + SETTINGS.arc
     curved[abs(sweeps) > SETTINGS.widest] = np.inf
     sweeps, costs = np.where(straight <= curved, 0, sweeps), np.minimum(straight, curved)
-    best = [(math.inf if knot else 0.0, list[Leg]()) for knot in range(KNOTS)]
-    for one, other, sweep, cost in zip(first.tolist(), last.tolist(), sweeps.tolist(), costs.tolist(), strict=True):
-        if best[one][0] + cost < best[other][0]:
-            best[other] = best[one][0] + cost, [*best[one][1], Leg(spots.item(2 * one), spots.item(2 * other), sweep)]
-    return best[-1][1]
+    best, before = [0.0] + [math.inf] * (KNOTS - 1), [0] * KNOTS
+    for leg, (one, other, cost) in enumerate(zip(_FIRST.tolist(), _LAST.tolist(), costs.tolist(), strict=True)):
+        if best[one] + cost < best[other]:
+            best[other], before[other] = best[one] + cost, leg
+    legs, knot = [], KNOTS - 1
+    while knot:
+        end, leg = spots.item(2 * knot), before[knot]
+        legs.append(Leg(starts.item(leg), end, sweeps.item(leg)))
+        knot = _FIRST.item(leg)
+    return legs[::-1]
 
 
 def straightened(legs: list[Leg], closed: bool, size: float) -> list[Leg]:
@@ -90,7 +98,7 @@ def with_fillets(legs: list[Leg], closed: bool, ink: Spots, size: float) -> list
     probes = [legs[at].start for at in joints] + [leg.at(share) for leg in legs for share in (0.3, 0.5, 0.7)]
     gaps = drawn.distances(np.array(probes), np.zeros(len(probes), np.int64))
     cuts = np.sort(gaps[: len(joints)])
-    least = max(SETTINGS.least_cut * size, 0.6 * cuts[-1]) if closed else math.inf
+    least = max(SETTINGS.least_cut * size, SETTINGS.alike * cuts[-1]) if closed else math.inf
     least = least if (cuts > least).sum() > 1 else math.inf
     least = max(
         min(least, SETTINGS.plain_cut * size * (1 if closed else 2)), SETTINGS.wobble * gaps[len(joints) :].mean()
@@ -100,7 +108,7 @@ def with_fillets(legs: list[Leg], closed: bool, ink: Spots, size: float) -> list
         turn = cmath.phase(headings[at] / headings[at - 1])
         if cut > least and SETTINGS.least_turn < abs(turn) < math.pi - SETTINGS.least_turn:
             shorter = min(abs(leg.end - leg.start) for leg in (legs[at - 1], legs[at]))
-            trims[at] = min(cut / math.tan(abs(turn) / 4), 0.45 * shorter), turn
+            trims[at] = min(cut / math.tan(abs(turn) / 4), SETTINGS.longest * shorter), turn
     rounded = []
     for at, leg in enumerate(legs):
         start = leg.start + headings[at] * trims.get(at, (0, 0))[0]

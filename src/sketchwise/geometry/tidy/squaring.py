@@ -46,11 +46,10 @@ def square_path(figure: Figure, grid: float = 0.0, origin: complex = 0j) -> None
     ]
     # Row k gives corner k from the unknowns: x and y of the first corner, then each chord's length.
     corners = np.tri(len(legs) + 1, len(legs) + 2, 1) * np.array([1, 1j, *(unit.end for unit in units)])
-    rows, wanted = [], []
+    wants: list[tuple[Spots, complex, complex]] = []
 
     def want(row: Spots, spot: complex, along: complex, weight: float) -> None:
-        rows.append((row * along.conjugate()).real * weight)
-        wanted.append((spot * along.conjugate()).real * weight)
+        wants.append((row, spot, along.conjugate() * weight))
 
     for at, (leg, unit) in enumerate(zip(legs, units, strict=True)):
         for share in (0.2, 0.5, 0.8) if leg.sweep else (0.5,):
@@ -67,7 +66,8 @@ def square_path(figure: Figure, grid: float = 0.0, origin: complex = 0j) -> None
         want(corners[-1] - corners[0], 0j, axis, FIRM)
     for one, other in _twin_arcs(legs, units):
         want(np.eye(len(legs) + 2)[2 + one] - np.eye(len(legs) + 2)[2 + other], 0j, 1 + 0j, FIRM / 1000)
-    unknowns = np.linalg.lstsq(np.array(rows), np.array(wanted))[0]
+    rows, spots, ways = map(np.array, zip(*wants, strict=True))
+    unknowns = np.linalg.lstsq((rows * ways[:, None]).real, (spots * ways).real)[0]
     placed = (corners @ unknowns)[: len(figure.corners)]
     drift = SETTINGS.drift * size * (2 if any(figure.sweeps) else 1) + grid
     if unknowns[2:].min() > 1e-6 * drift and abs(placed - figure.corners).max() < drift:

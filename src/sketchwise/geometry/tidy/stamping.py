@@ -15,7 +15,7 @@ from sketchwise.geometry.tidy.cutting import Cut
 from sketchwise.geometry.tidy.figures import Figure
 from sketchwise.geometry.tidy.finding import find_figures
 from sketchwise.geometry.tidy.plane import Spots, as_spots
-from sketchwise.geometry.tidy.sheet import Sheet
+from sketchwise.geometry.tidy.sheet import Sheet, packed
 from sketchwise.geometry.tidy.squaring import on_grid
 from sketchwise.geometry.tidy.strands import Strands
 
@@ -84,7 +84,7 @@ class Stamp:
         own = _spots_on(sighting.pattern, 9)
         self.size = abs(extent) / (abs(_box(own)[1]) or 1)
         self.turn, self.mirrored = _pose(own, (self.ink.evenly(24).ravel() - self.center) / self.size)
-        left, top, right, bottom = sheet.strands.box_of(sighting.members).tolist()
+        left, top, right, bottom = sheet.boxes_of([list(sighting.members)])[0].tolist()
         self.figure = Figure("symbol", list(sighting.members), sighting.confidence, closed=True)
         self.figure.through([complex(left, top), complex(right, top), complex(right, bottom), complex(left, bottom)])
 
@@ -130,8 +130,7 @@ def figures_between(sheet: Sheet, stamps: list[Stamp], least: float) -> list[Fig
     for stamp in stamps:
         ends = stamp.touching(strands.ends)
         wired[ends[strands.sizes[ends // 2] > SETTINGS.wire * stamp.size]] = True
-    links = np.where(wired[:, None] & wired[rest.links], -1, rest.links)
-    rest.links[:] = np.take_along_axis(links, np.argsort(links < 0, axis=1, kind="stable"), 1)
+    rest.links[:] = packed(np.where(wired[:, None] & wired[rest.links], -1, rest.links))
     figures = find_figures(rest, least)
     # Strokes drawn in a row are tried together with no links. Different pens keep those apart.
     circuits = [f.members for f in figures if f.closed and wired.reshape(-1, 2)[f.members].sum() > 2]

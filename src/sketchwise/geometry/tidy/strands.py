@@ -3,15 +3,18 @@
 Strand `s` has two ends: end `2s` where it starts, and end `2s + 1` where it stops.
 """
 
+import math
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from sketchwise.core.arrays import Floats, Indexes, starts_of
-from sketchwise.geometry.tidy.plane import TINY, Spots, as_points, dot, from_segment, helper, kernel, norm
+from sketchwise.core.arrays import Floats, Indexes
+from sketchwise.geometry.tidy.plane import TINY, Spots, dot, from_segment, helper, kernel, norm
 
 FINEST = 1 / 300  # of a strand's size: points closer together than this say nothing but jitter
+_EVEN = np.linspace(0, 1, 17)
 
 
 class Strands(NamedTuple):
@@ -25,17 +28,14 @@ class Strands(NamedTuple):
 
     @classmethod
     def of(cls, spots: Spots, starts: Indexes) -> "Strands":
-        points = as_points(spots)
-        boxes = np.hstack([np.minimum.reduceat(points, starts[:-1]), np.maximum.reduceat(points, starts[:-1])])
-        sizes = np.hypot(*(boxes[:, 2:] - boxes[:, :2]).T)
-        spots, starts, along = spots.copy(), starts.copy(), np.empty(len(spots))
-        _thin(spots, starts, sizes * FINEST, along)
-        ends = spots[np.column_stack([starts[:-1], starts[1:] - 1]).ravel()]
+        spots, starts, along, count = spots.copy(), starts.copy(), np.empty(len(spots)), len(starts) - 1
+        boxes, sizes, ends = np.empty((count, 4)), np.empty(count), np.empty(2 * count, np.complex128)
+        _thin(spots, starts, along, boxes, sizes, ends)
         return cls(spots[: starts[-1]], along[: starts[-1]], starts, boxes, sizes, along[starts[1:] - 1], ends)
 
     @classmethod
     def of_runs(cls, runs: Sequence[Spots]) -> "Strands":
-        return cls.of(np.concatenate(runs), starts_of([len(run) for run in runs]))
+        return cls.of(np.concatenate(runs), np.array([0, *accumulate(map(len, runs))]))
 
     def run(self, strand: int) -> Spots:
         return self.spots[self.starts[strand] : self.starts[strand + 1]]
@@ -45,9 +45,11 @@ class Strands(NamedTuple):
         return self.run(end // 2)[:: -1 if end % 2 else 1]
 
     def between(self, strand: int, first: float, last: float) -> Spots:
-        """Return the part of a strand between two distances along it, with a point at least every `FINEST` of that."""
-        along = self.along[self.starts[strand] : self.starts[strand + 1]]
-        return np.interp(np.linspace(first, last, round(1 / FINEST)), along, self.run(strand))
+        """Return the part of a strand from one distance along it to another. Even a straight one has some points."""
+        along, (low, high) = self.along[self.starts[strand] : self.starts[strand + 1]], sorted((first, last))
+        places = np.concatenate([along[(low < along) & (along < high)], low + (high - low) * _EVEN])
+        places.sort()
+        return np.interp(places if first < last else places[::-1], along, self.run(strand))
 
     def evenly(self, count: int) -> Spots:
         """Return `count` evenly spaced points on each strand."""
@@ -63,10 +65,6 @@ class Strands(NamedTuple):
 
     def distances(self, spots: Spots, strands: Indexes) -> Floats:
         return abs(self.offsets(spots, strands))
-
-    def box_of(self, members: Sequence[int]) -> Floats:
-        boxes = self.boxes[list(members)]
-        return np.concatenate([boxes[:, :2].min(0), boxes[:, 2:].max(0)])
 
 
 @helper
@@ -90,17 +88,26 @@ def spot_from(strands: Strands, end: int, distance: float) -> complex:
 
 
 @kernel
-def _thin(spots: Spots, starts: Indexes, steps: Floats, along: Floats) -> None:
-    """Drop, in place, the points that are less than a step from the one before, and measure along the rest."""
+def _thin(spots: Spots, starts: Indexes, along: Floats, boxes: Floats, sizes: Floats, ends: Spots) -> None:
+    """Measure each strand, drop in place the points that are too near the one before, and measure along the rest."""
     kept, first = 0, starts[0]
-    for strand in range(len(steps)):
+    for strand in range(len(sizes)):
         stop = starts[strand + 1]
-        spots[kept], along[kept] = spots[first], 0.0
+        left = top = math.inf
+        right = bottom = -math.inf
+        for spot in spots[first:stop]:
+            left, top = min(left, spot.real), min(top, spot.imag)
+            right, bottom = max(right, spot.real), max(bottom, spot.imag)
+        boxes[strand, 0], boxes[strand, 1], boxes[strand, 2], boxes[strand, 3] = left, top, right, bottom
+        sizes[strand] = size = math.hypot(right - left, bottom - top)
+        spots[kept] = ends[2 * strand] = spots[first]
+        along[kept] = 0.0
         for at in range(first + 1, stop):
             step = norm(spots[at] - spots[kept])
-            if step > steps[strand] or (at == stop - 1 and step > 0):
+            if step > FINEST * size or (at == stop - 1 and step > 0):
                 kept += 1
                 spots[kept], along[kept] = spots[at], along[kept - 1] + step
+        ends[2 * strand + 1] = spots[kept]
         kept += 1
         starts[strand + 1], first = kept, stop
 
@@ -118,7 +125,15 @@ def _measure(strands: Strands, spots: Spots, paired: Indexes) -> None:
     for asked in range(len(spots)):
         first, stop = strands.starts[paired[asked]], strands.starts[paired[asked] + 1]
         least = spots[asked] - strands.spots[first]
-        for at in range(first + 1, stop):
-            offset = from_segment(spots[asked], strands.spots[at - 1], strands.spots[at])
+        for at in range(first + 8, stop, 8):  # a first guess
+            offset = spots[asked] - strands.spots[at]
             least = offset if dot(offset, offset) < dot(least, least) else least
+        gap, clear = norm(least), 0.0
+        for at in range(first + 1, stop):
+            if strands.along[at] >= clear:  # up to there, the strand is too far off to have come nearer
+                offset = from_segment(spots[asked], strands.spots[at - 1], strands.spots[at])
+                distance = norm(offset)
+                least = offset if distance < gap else least
+                gap = min(distance, gap)
+                clear = strands.along[at] + distance - gap
         spots[asked] = least
