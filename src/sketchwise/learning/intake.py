@@ -10,10 +10,10 @@ from typing import Any
 from sketchwise.core.results import as_batch, batches_of
 from sketchwise.core.sketch import Sketch
 from sketchwise.core.sketches import Sketches
+from sketchwise.formats.reading import AnyPath, stream
 
 log = logging.getLogger(__name__)
 Data = Iterable[Sketch] | Iterable[Sketches]  # what `read` or `stream` gives
-AnyPath = str | PathLike[str]
 POINT_BYTES, SKETCH_BYTES, PIXEL_BYTES = 16, 500, 10  # in memory; a pixel is one of a picture's ink
 
 
@@ -36,8 +36,6 @@ class Intake:
         entries: Any = [data] if isinstance(data, str | PathLike) else data
         first = entries[0] if isinstance(entries, Sequence) and len(entries) else None
         if isinstance(first, str | PathLike):
-            from sketchwise.formats.reading import stream
-
             entries = stream(*entries)
         self._is_loaded = isinstance(first, Sketch)
         self._rest = sound_batches(as_batch(entries) if self._is_loaded else entries)

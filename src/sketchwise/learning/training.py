@@ -16,9 +16,9 @@ from sketchwise.core.errors import InputError, LimitError, UsageError, needs_ext
 from sketchwise.core.progress import tracked
 from sketchwise.core.sketches import Sketches
 from sketchwise.core.threads import ahead, in_threads, thread_count
+from sketchwise.formats.reading import AnyPath
 from sketchwise.learning.dealing import Deck, Examples, dealt, sample_of
-from sketchwise.learning.intake import AnyPath, Data, Intake
-from sketchwise.learning.intake import sound as sound
+from sketchwise.learning.intake import Data, Intake
 from sketchwise.learning.labels import check_labels as check_labels
 from sketchwise.learning.labels import with_labels_checked
 from sketchwise.learning.options import Options, checked_options, classes_of
