@@ -22,6 +22,7 @@ PEERS = {
     "exporting": ["quickdraw-test"],
     "serving": ["quickdraw-test"],
     "training": ["quickdraw-train", "quickdraw-test"],
+    "training_team": ["quickdraw-train", "quickdraw-test"],
     "cluster": ["quickdraw-test"],
 }
 
