@@ -86,6 +86,7 @@ def contents_of(path):
         "convert mixed OUT.parquet",
         "convert mixed OUT.json",
         "convert mixed OUT.npy",
+        "convert mixed OUT.npz",
         "convert mixed.zip OUT --format inkml",
         "evaluate mixed --model taught --json",
         "evaluate parts.ndjson --json",

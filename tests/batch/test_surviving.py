@@ -5,6 +5,7 @@ import pickle
 import signal
 import subprocess
 import sys
+import time
 import zlib
 
 import psutil
@@ -60,6 +61,17 @@ def test_a_killed_run_takes_its_workers_with_it_and_goes_on_when_run_again(run, 
     again = run("segment", rows, "--json", "--workers", 1)
     assert (again.out, again.err) == (run("segment", rows, "--json").out, "going on from a run that was stopped\n")
     assert not list(cache_folder("parts").iterdir())
+
+
+def test_ctrl_c_while_the_workers_start_ends_the_run_quietly(rows):
+    command = [sys.executable, "-m", "sketchwise", "recognize", rows, "--workers", "1"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "start_new_session": True}
+    with psutil.Popen(command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **pipes) as process:
+        while process.poll() is None and not workers_of(process):
+            time.sleep(0.05)
+        os.killpg(process.pid, signal.SIGINT)
+        _, err = process.communicate()
+    assert (process.returncode, err) == (130, "")
 
 
 def test_a_part_that_kills_every_worker_is_named(rows, monkeypatch):

@@ -2,8 +2,12 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from multiprocessing import resource_tracker
 from typing import Any
 
 import dask.config
@@ -30,18 +34,19 @@ _LOCAL_CLUSTER = {
 @contextmanager
 def local_client(workers: int) -> Iterator[Client]:
     """Start worker processes. They listen on loopback only, and with a key of their own: other users cannot join."""
-    with _quietly(), dask.config.set(_ANY_CLUSTER | _LOCAL_CLUSTER), _environment_kept() as restore_environment:
-        try:
-            cluster = LocalCluster(
-                n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, security=True,
-                memory_limit=None, silence_logs=logging.CRITICAL, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-            )  # fmt: skip
-        except RuntimeError as fault:
-            hint = 'in a script, start them under `if __name__ == "__main__":`'
-            raise ClusterError(f"the workers did not start ({fault}); {hint}") from fault
-        restore_environment()
-        with cluster, Client(cluster, set_as_default=False) as client:
-            yield client
+    with _quietly(), dask.config.set(_ANY_CLUSTER | _LOCAL_CLUSTER), _environment_kept(), ExitStack() as running:
+        with _environment_kept(), _ctrl_c_put_off():  # the outer one is for workers that are replaced later
+            try:
+                cluster = LocalCluster(
+                    n_workers=workers, threads_per_worker=1, host="127.0.0.1", security=True, memory_limit=None,
+                    dashboard_address=None, scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+                    silence_logs=logging.CRITICAL,
+                )  # fmt: skip
+            except RuntimeError as fault:
+                hint = 'in a script, start them under `if __name__ == "__main__":`'
+                raise ClusterError(f"the workers did not start ({fault}); {hint}") from fault
+            client = running.enter_context(Client(running.enter_context(cluster), set_as_default=False))
+        yield client
 
 
 @contextmanager
@@ -67,20 +72,35 @@ def forget_sent_parts(client: Client) -> None:
 
 
 @contextmanager
-def _environment_kept() -> Iterator[Callable[[], None]]:
+def _environment_kept() -> Iterator[None]:
     """Dask sets its workers' variables in this process, where they would limit the threads of all that is run later."""
     names = ("PYTHONHASHSEED", "__DASK_PARENT_PID", *dask.config.get("distributed.nanny.pre-spawn-environ"))
     before = {name: os.environ[name] for name in names if name in os.environ}
-
-    def restore() -> None:
+    try:
+        yield
+    finally:
         for name in names:
             os.environ.pop(name, None)
         os.environ.update(before)
 
+
+@contextmanager
+def _ctrl_c_put_off() -> Iterator[None]:
+    """A cluster that is half started cannot be closed, and a worker that is still importing would print a traceback."""
+    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it later would let the signal through again
+    pressed: list[int] = []
+    handler = signal.signal(signal.SIGINT, lambda number, _: pressed.append(number))
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # new threads and processes inherit this
     try:
-        yield restore
+        yield
     finally:
-        restore()
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        signal.signal(signal.SIGINT, handler)
+        if pressed:
+            signal.raise_signal(signal.SIGINT)
 
 
 @contextmanager

@@ -59,7 +59,8 @@ def write(packs: Iterable[list[tuple[str, Moves, str, str]]], file: IO[bytes]) -
         splits[split].append((moves, id, label))
     arrays: dict[str, Any] = {}
     for split, rows in splits.items():
-        arrays[split] = np.fromiter((moves for moves, _, _ in rows), object)
+        # An array from a worker has a copy of its dtype, which would be stored again and so change the file's bytes.
+        arrays[split] = np.fromiter((moves.view(moves.dtype.type) for moves, _, _ in rows), object)
         arrays[f"{split}_ids"] = np.array([id for _, id, _ in rows], str)
         arrays[f"{split}_labels"] = np.array([label for _, _, label in rows], str)
     np.savez_compressed(packed := io.BytesIO(), **arrays)  # a zip is written out of order, which a pipe cannot take
