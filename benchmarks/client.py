@@ -3,6 +3,8 @@
 import asyncio
 import re
 import subprocess
+import sys
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -77,8 +79,11 @@ def server() -> Iterator[Server]:
     with subprocess.Popen([*SKETCHWISE, "serve", "--port", "0"], stderr=subprocess.PIPE, text=True) as process:
         try:
             port = int(re.findall(r":(\d+)/", process.stderr.readline())[0])
+            rest = threading.Thread(target=sys.stderr.writelines, args=[process.stderr], daemon=True)
+            rest.start()  # a full pipe would stall the server
             while not httpx.get(f"http://127.0.0.1:{port}/api/health", trust_env=False, timeout=60).json()["warm"]:
                 time.sleep(0.3)
             yield Server(port, psutil.Process(process.pid))
         finally:
             process.terminate()
+        rest.join()

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from statistics import median_low
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
@@ -17,7 +18,7 @@ from sketchwise.recognition.runtime import Network
 from table.features import Feature
 from table.jobs import Case
 
-REPEATS, ENOUGH_SECONDS = 5, 0.6  # the best of so many runs is taken, or of as many as begin within that time
+REPEATS, ENOUGH_SECONDS = 5, 0.6  # the median of so many runs is taken, or of as many as begin within that time
 
 
 class Timings(NamedTuple):
@@ -49,7 +50,7 @@ def timings(feature: Feature, input: Path, count: int, server: Server | None) ->
         return Cost(cost.wall, server.cpu_seconds() - before)
 
     doors = python, feature.command and command, feature.http and server and http
-    return Timings(*(door and _best(door, input, count) for door in doors), shares[-1])
+    return Timings(*(door and _typical(door, input, count) for door in doors), shares[-1])
 
 
 @contextmanager
@@ -59,12 +60,12 @@ def fresh_case(input: Path, count: int) -> Iterator[Case]:
         yield Case(input, count, Path(scratch, "out"))
 
 
-def _best(door: Callable[[Case], Cost], input: Path, count: int) -> Cost:
+def _typical(door: Callable[[Case], Cost], input: Path, count: int) -> Cost:
     costs, began = [], time.perf_counter()
     while len(costs) < REPEATS and time.perf_counter() - began < ENOUGH_SECONDS:
         with fresh_case(input, count) as case:
             costs.append(door(case))
-    return Cost(*map(min, zip(*costs, strict=True)))
+    return Cost(*map(median_low, zip(*costs, strict=True)))
 
 
 @contextmanager
