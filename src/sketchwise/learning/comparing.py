@@ -22,10 +22,11 @@ from sketchwise.core.sketches import Sketches
 from sketchwise.core.spreading import Workers
 from sketchwise.learning.comparison import Comparison, Run, check_room
 from sketchwise.learning.energy import metered
+from sketchwise.learning.labels import check_labels
 from sketchwise.learning.options import Options, checked_options, classes_of
 from sketchwise.learning.scoring import Tally
 from sketchwise.learning.splitting import folds_of, originals, ranks_within
-from sketchwise.learning.training import check_labels, fitter_of, trace_pictures
+from sketchwise.learning.training import fitter_of, trace_pictures
 from sketchwise.recognition.classify import predict
 from sketchwise.recognition.methods import METHODS
 from sketchwise.recognition.model import load_model

@@ -19,8 +19,7 @@ from sketchwise.core.threads import ahead, in_threads, thread_count
 from sketchwise.formats.reading import AnyPath
 from sketchwise.learning.dealing import Deck, Examples, dealt, sample_of
 from sketchwise.learning.intake import Data, Intake
-from sketchwise.learning.labels import check_labels as check_labels
-from sketchwise.learning.labels import with_labels_checked
+from sketchwise.learning.labels import check_labels, with_labels_checked
 from sketchwise.learning.options import Options, checked_options, classes_of
 from sketchwise.learning.sampling import sample_of_all, sample_per_class
 from sketchwise.learning.scoring import score_classes
