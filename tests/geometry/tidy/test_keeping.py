@@ -65,7 +65,7 @@ def test_no_feature_of_a_letters_size_is_lost(notes, name, size, length, quarter
 
 @pytest.mark.parametrize("name", ["foot", "crook", "half a head", "head", "hop"])
 def test_nor_is_one_in_a_photo(name, tmp_path):
-    pixels, strokes = np.full((400, 900), 240, np.uint8), [s + (800, 200) for s in with_feature(name, 24, 720)]
+    pixels, strokes = np.full((400, 900), 240, np.uint8), [np.add(s, (800, 200)) for s in with_feature(name, 24, 720)]
     cv2.polylines(pixels, [(stroke * 16).astype(np.int32) for stroke in strokes], False, 30, 2, cv2.LINE_AA, 4)
     cv2.imwrite(str(tmp_path / "line.png"), pixels)
     assert farthest(strokes, sw.tidy(sw.read(tmp_path / "line.png")[0])) < 9

@@ -53,8 +53,9 @@ class Cut(NamedTuple):
 
 def cut_up(sketch: Sketch) -> Cut:
     ink, is_traced = sketch.ink, sketch.info.picture is not None or not sketch.info.ordered
-    low, high = ink.points.min(0), ink.points.max(0)
-    origin, scale = complex(*low), float((high - low).max())
+    xs, ys = ink.points.T
+    origin = complex(xs.min(), ys.min())
+    scale = float(max(xs.max() - origin.real, ys.max() - origin.imag))
     scale = scale if scale > 1e-12 * abs(origin) + 1e-200 else np.inf  # else there is nothing but rounding
     spots, starts = (as_spots(ink.points) - origin) / scale, ink.stroke_starts
     spans = [Span(stroke, 0, count - 1) for stroke, count in enumerate(np.diff(starts).tolist())]

@@ -31,8 +31,8 @@ from sketchwise.geometry.tidy.strands import Strands, spot_at
 
 CLOUD = 72  # points
 MEASURES = 62
-# Among the measures: the logarithm of length over width, and the share of the way round with no ink. Then where the mean
-# distance from each form is, with the greatest next: a circle, a pentagram (a star's outline next), a rounded box.
+# Among the measures: the logarithm of length over width, and the share of the way round with no ink. Then the mean
+# distance from each form, with the greatest next: a circle, a pentagram (a star's outline next), a rounded box.
 SLIMNESS, UNINKED, OFF_CIRCLE, OFF_STAR, OFF_ROUNDED = 0, 5, 6, 17, 56
 OFF_POLYGON = (0, 0, 0, 20, 26, 32, 38)  # by number of sides
 SIDE_INK, RADIUS = 5, OFF_ROUNDED + 3  # the first is counted from a polygon's place
@@ -45,6 +45,7 @@ WIDEST_GAP = 1.7  # radians round the middle with no ink
 SLIMMEST = 70.0  # length over width
 DEEPEST = 0.42  # mean distance in from the hull, in radii
 HOLLOW, CORE = 0.22, 0.65  # the mean and the greatest such distance for anything but a star
+JOINT_CORE = 0.52  # the greatest if it is of several strands, as many a pair of letters is
 SLANT, BARE = 0.56, 0.22  # at half that depth: the ink's mean slant to the way round, and the share with no ink
 SPIKY = 0.07  # and the least for a star
 STARRY = 0.11  # mean distance from the nearest star, in radii
@@ -107,7 +108,8 @@ def _describe(
         if measures[2] > SPIKY:
             fit_star(round_cloud[:CLOUD:2], fits[FIRST_CORNER[5] :], fits[STAR:], work[4], measures[17:20])
         is_ragged = measures[2] > HOLLOW / 2 and (measures[8] > SLANT or measures[5] > BARE)
-        if (measures[2] > HOLLOW or measures[3] > CORE or is_ragged) and min(measures[17], measures[18]) > STARRY:
+        core = JOINT_CORE if starts[group + 1] - starts[group] > 1 else CORE
+        if (measures[2] > HOLLOW or measures[3] > core or is_ragged) and min(measures[17], measures[18]) > STARRY:
             continue
         found.plausible[group] = True
         for sides in range(3, 7):

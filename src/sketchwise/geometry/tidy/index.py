@@ -7,7 +7,7 @@ import numpy as np
 from sketchwise.core.arrays import Floats, Indexes
 from sketchwise.geometry.tidy.plane import Spots, as_points, helper, kernel
 
-UNSORTED = 64  # so few boxes are searched sooner than they are sorted
+UNSORTED = 128  # so few boxes are searched sooner than they are sorted
 _SPREAD_BITS = ((np.arange(1024)[:, None] >> np.arange(10)) & 1) @ 4 ** np.arange(10)
 
 

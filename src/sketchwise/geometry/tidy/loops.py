@@ -67,6 +67,9 @@ def _runs(sheet: Sheet) -> list[tuple[int, ...]]:
         around = np.maximum(around[:-1], newest)
         sizes = np.hypot(*(around[:, :2] + around[:, 2:]).T)
         firsts = np.flatnonzero((ink > SETTINGS.least_ink * sizes) & (ink < SETTINGS.most_ink * sizes))
+        # The first stroke's start has to be near some other end, which few runs of letters pass.
+        others = ends[2 * firsts[:, None] + np.arange(2, 2 * count)]
+        firsts = firsts[abs(others - ends[2 * firsts, None]).min(1) < SETTINGS.run_gap * sizes[firsts]]
         if not len(firsts):
             continue
         theirs = 2 * firsts[:, None] + np.arange(2 * count)

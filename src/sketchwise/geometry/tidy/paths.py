@@ -63,12 +63,15 @@ def fit_chains(inks: dict[Figure, Spots], least: float, hook: float, pen_width: 
     if not figures:
         return []
     drawn = Strands.of_runs([inks[figure] for figure in figures])
+    detailed = set()
     for at, stretches in passed_over(figures, drawn, hook, pen_width).items():
+        detailed.add(figures[at])
         pieces[figures[at]] = _put_back(figures[at], drawn, at, stretches) or pieces[figures[at]]
     chances = _cleanness(figures, [pieces[figure] for figure in figures], drawn)
     for figure, chance in zip(figures, chances, strict=True):
         figure.confidence *= 0 if figure.closed and figure.kind == "arrow" else chance
-        only = pieces[figure][0] if len(pieces[figure]) == 1 and figure.kind == "path" and not figure.closed else None
+        is_one = len(pieces[figure]) == 1 and figure not in detailed
+        only = pieces[figure][0] if is_one and figure.kind == "path" and not figure.closed else None
         if only:
             figure.kind = "line" if isinstance(only, Line) else "arc"
         if isinstance(only, Arc) and only.radii[0] != only.radii[1]:
@@ -104,7 +107,7 @@ def _pieces_of(inks: list[Spots], centred: list[bool]) -> list[tuple[Piece, ...]
             and seen.real.max() - seen.real.min() < 1 + SETTINGS.straight
         ):
             ends = np.array([seen.real.min(), seen.real.max()]) + 0.5j * seen.imag.mean() if is_centred else (0, 1)
-            lines.append((Line(*(as_point(ink[0] + chord * end) for end in ends)),))
+            lines.append((Line(as_point(ink[0] + chord * ends[0]), as_point(ink[0] + chord * ends[1])),))
         else:
             lines.append(())
     bent = [as_points(ink) for ink, line in zip(inks, lines, strict=True) if not line]
@@ -115,7 +118,7 @@ def _pieces_of(inks: list[Spots], centred: list[bool]) -> list[tuple[Piece, ...]
 def _put_back(figure: Figure, drawn: Strands, at: int, stretches: list[tuple[float, float]]) -> tuple[Piece, ...]:
     """Fit the stretches that a chain passed over at their own scale, and the ink between them afresh.
 
-    Return the pieces of that ink, or none if it is no chain: the figure is then given up.
+    Return the pieces of that ink, with a line for each stretch. A ring, or ink that is no chain, is given up.
     """
     places = [0.0, *(place for stretch in stretches for place in stretch), drawn.lengths[at]]
     parts = [(drawn.between(at, *ends), bool(nth % 2)) for nth, ends in enumerate(pairwise(places))]
@@ -138,7 +141,7 @@ def _put_back(figure: Figure, drawn: Strands, at: int, stretches: list[tuple[flo
         figure.confidence = 0
         return ()
     figure.along(legs)
-    return (*pieces, pieces[-1])[: max(2, len(pieces))]
+    return tuple(pieces)
 
 
 def _feature_legs(ink: Spots) -> list[Leg]:
@@ -244,6 +247,8 @@ def _cleanness(figures: list[Figure], pieces: list[tuple[Piece, ...]], drawn: St
 
 
 def _crossings(spots: Spots) -> int:
+    if len(spots) < 4:
+        return 0
     starts, steps = spots[:-1, None], np.diff(spots)[:, None]
     straddles = ((spots[:-1] - starts) * steps.conj()).imag * ((spots[1:] - starts) * steps.conj()).imag < -1e-18
     return int(np.triu(straddles & straddles.T, 2).sum())

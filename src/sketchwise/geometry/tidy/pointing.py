@@ -238,7 +238,8 @@ def _most_in_a_picture(sheet: Sheet, heads: Heads, sizes: Floats, forms: Floats,
     is_odd |= near.any(1) & ~links & (is_half | (detour > SETTINGS.plain) | (misfit > SETTINGS.rough))
     is_odd |= ink > np.where(sizes < SETTINGS.bold, SETTINGS.overdrawn, SETTINGS.bold_overdrawn)
     is_odd |= (sizes > SETTINGS.bold) & ((bend > SETTINGS.bold_bend) | (bare > SETTINGS.bold_bare))
-    return 3 * (forms - np.where(links, SETTINGS.least_linking, SETTINGS.least_form)) - SETTINGS.odd * is_odd
+    most = 3 * (forms - np.where(links, SETTINGS.least_linking, SETTINGS.least_form)) - SETTINGS.odd * is_odd
+    return np.where(is_half | ((heads.parts >= 0).sum(1) + 1 < len(sheet)), most, np.inf)  # alone, it is in no picture
 
 
 def _is_tangled(sheet: Sheet, heads: Heads, sizes: Floats, forms: Floats, aimed: Flags) -> Flags:

@@ -42,14 +42,18 @@ def drop_corner(hull: Spots, corners: int) -> int:
 
 
 @helper
-def _nearest_side(spot: complex, tangent: complex, corners: Spots, headings: Spots) -> int:
-    """A point goes to a side that is near it and runs its way, so that overshoot stays with its own side."""
-    least, chosen = math.inf, 0
+def _nearest_sides(cloud: Spots, tangents: Spots, corners: Spots, headings: Spots, nearest: Spots) -> None:
+    """Write each point's cost and side, as a real and an imaginary part.
+
+    A point goes to a side that is near it and runs its way, so that overshoot stays with its own side.
+    """
     for side in range(len(corners)):
-        cost = abs(cross(headings[side], spot - corners[side])) + 0.1 * abs(cross(headings[side], tangent))
-        chosen = side if cost < least else chosen
-        least = cost if cost < least else least
-    return chosen
+        corner, heading = corners[side], headings[side]
+        for at in range(len(cloud)):
+            cost = abs(cross(heading, cloud[at] - corner)) + 0.1 * abs(cross(heading, tangents[at]))
+            least, chosen = nearest[at].real, nearest[at].imag
+            is_nearer = (cost < least) | (side == 0)
+            nearest[at] = complex(cost if is_nearer else least, float(side) if is_nearer else chosen)
 
 
 @helper
@@ -60,14 +64,15 @@ def fit_polygon(cloud: Spots, tangents: Spots, corners: Spots, work: Spots, coun
     the mean distance from a corner to the ink, and the least ink that a side has for its length.
     """
     sides = len(corners)
-    headings, sums, squares = work[0], work[1], work[2]
+    headings, sums, squares, nearest = work[0], work[1], work[2], work[3]
     for _ in range(3):
         for side in range(sides):
             headings[side] = unit(corners[(side + 1) % sides] - corners[side])
             sums[side] = squares[side] = 0
             counts[side] = 0
+        _nearest_sides(cloud, tangents, corners, headings, nearest)
         for at in range(len(cloud)):
-            side = _nearest_side(cloud[at], tangents[at], corners, headings)
+            side = int(nearest[at].imag)
             weight = dot(headings[side], tangents[at]) ** 4 + 0.02  # hooks and rounded corners count for little
             counts[side] += weight
             sums[side] += cloud[at] * weight
@@ -91,8 +96,9 @@ def fit_polygon(cloud: Spots, tangents: Spots, corners: Spots, work: Spots, coun
         headings[side] = unit(corners[(side + 1) % sides] - corners[side])
         perimeter += norm(corners[(side + 1) % sides] - corners[side])
         counts[side] = 0
+    _nearest_sides(cloud, tangents, corners, headings, nearest)
     for at in range(len(cloud)):
-        side = _nearest_side(cloud[at], tangents[at], corners, headings)
+        side = int(nearest[at].imag)
         off = off_segment(cloud[at], corners[side], corners[side + 1 if side + 1 < sides else 0])
         counts[side] += 1 / len(cloud)
         out[0] += off / len(cloud)
