@@ -45,7 +45,7 @@ class Cluster:
     def map(self, feature: Callable[..., R], *inputs: AnyPath | Sketches, **options: Any) -> Iterator[R]:
         """Yield `feature(batch, **options)` for each batch of the files, folders, archives or sketches, in order."""
         if isinstance(feature, partial) and not feature.args:
-            feature, options = feature.func, feature.keywords | options
+            return self.map(feature.func, *inputs, **feature.keywords | options)
         if getattr(feature, "__module__", "").startswith("sketchwise."):
             options = _with_files_read(options)
         return each_batch(partial(feature, **options), inputs, self)

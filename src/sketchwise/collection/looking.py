@@ -30,30 +30,28 @@ class Looks(NamedTuple):
 def look_at(sketches: Sketches, model: Model, rng: np.random.Generator, cluster: Workers | None = None) -> Looks:
     thumbnails = np.empty((len(sketches), THUMBNAIL.size, THUMBNAIL.size), np.uint8)
 
-    def features_of(indexes: Indexes, view: tuple[Floats, Floats] | None) -> Iterator[tuple[Indexes, Floats]]:
+    def features_of(indexes: Indexes) -> Iterator[tuple[Indexes, Floats]]:
         jobs = in_chunks(indexes, JOB)
-        seen = spread(partial(_looks_of, model, view), (sketches[chosen] for chosen in jobs), cluster)
+        seen = spread(partial(_looks_of, model), (sketches[chosen] for chosen in jobs), cluster)
         for chosen, looks in zip(tracked(jobs, "looking"), seen, strict=True):
             thumbnails[chosen] = looks.thumbnails
             yield chosen, looks.features
 
     order = rng.permutation(len(sketches))
     first, rest = np.sort(order[:SAMPLE]), np.sort(order[SAMPLE:])
-    features = np.concatenate([found for _, found in features_of(first, None)])
+    features = np.concatenate([found for _, found in features_of(first)])
     features -= (mean := features.mean(0))
     if len(rest):
         sample, axes = features, principal_axes(features, FEATURES_KEPT)
         features = np.empty((len(sketches), axes.shape[1]), np.float32)
         features[first] = sample @ axes
-        for chosen, found in features_of(rest, (mean, axes)):
-            features[chosen] = found
+        for chosen, found in features_of(rest):
+            features[chosen] = (found - mean) @ axes  # not on a worker: how it rounds depends on the number of threads
     return Looks(features, thumbnails)
 
 
-def _looks_of(model: Model, view: tuple[Floats, Floats] | None, sketches: Sketches) -> Looks:
-    """`view` is a mean and the axes round it on which to give the features."""
-    features = embed(sketches, model)
-    return Looks((features - view[0]) @ view[1] if view else features, render(sketches, THUMBNAIL)[..., 0])
+def _looks_of(model: Model, sketches: Sketches) -> Looks:
+    return Looks(embed(sketches, model), render(sketches, THUMBNAIL)[..., 0])
 
 
 def principal_axes(centred: Floats, count: int) -> Floats:
