@@ -33,6 +33,7 @@ class KeepingSettings:
     steep: float = 0.5  # the sine of the angle at which ink leaves a fit, if it is no drift
     in_head: float = 0.7  # a shaft may swerve by this share of its head's size, within twice that of the tip
     overshoot: float = 0.2  # the farthest that ink lies from its figure, as a share of the ink's size
+    lopsided: float = 0.3  # and from an arrow, whose head is turned to its shaft
     beyond: float = 0.17  # and that a figure reaches past its ink
     minor: float = 0.2  # a strand with less than this share of a figure's ink may be given back to the page
     apart: float = 0.5  # if it lies this far off, as a share of its own size
@@ -143,7 +144,8 @@ def on_their_ink(sheet: Sheet, figures: list[Figure], hook: float) -> list[Figur
     is_apart = is_minor & (gaps > np.maximum(SETTINGS.apart * sheet.strands.sizes[members], hook) + sheet.pen_width)
     for at, strand in zip(owners[is_apart].tolist(), members[is_apart].tolist(), strict=True):
         figures[at].members.remove(strand)
-    strays = np.bincount(owners, ~is_apart & (gaps > SETTINGS.overshoot * sizes[owners] + sheet.pen_width)) > 0
+    most = sizes * [SETTINGS.lopsided if figure.tip_head else SETTINGS.overshoot for figure in figures]
+    strays = np.bincount(owners, ~is_apart & (gaps > most[owners] + sheet.pen_width)) > 0
     beyond: Floats = ((np.array([figure.bounds() for figure in figures]) - drawn) * (-1, -1, 1, 1)).max(1)
     return [
         figure
