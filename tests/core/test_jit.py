@@ -127,9 +127,9 @@ def test_a_helper_is_compiled_once_whatever_constants_it_gets():
         helper(1, 2)
 
 
-@pytest.mark.parametrize("name", ["gone", "lower_binop"])
+@pytest.mark.parametrize("name", ["gone", "get_executable"])
 def test_a_numba_that_the_shortcuts_do_not_fit_still_compiles(monkeypatch, name):
-    stand_in = jit_shortcuts.Lower, name, lambda lower, *_: lower.gone
+    stand_in = jit_shortcuts.CPUContext, name, lambda context, *_: context.gone
     monkeypatch.setattr(jit_shortcuts, "_STAND_INS", [*jit_shortcuts._STAND_INS, stand_in])
     helper = inner(uncached("def same(x): return x", "same"))
     assert kernel(uncached("def double(x): return 2 * same(x)", "double", same=helper))(4) == 8
