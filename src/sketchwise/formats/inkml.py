@@ -43,7 +43,8 @@ def read(source: Source) -> Iterator[Sketch]:
         return
     inks = [root] if local_name(root) == "ink" else root.findall("{*}ink") or root.findall(".//{*}ink")[:1]
     if not inks:
-        raise OtherContentError("its XML is not InkML: it has no <ink>")
+        is_meant_as_ink = source.name.lower().removesuffix(".gz").endswith(".inkml")
+        raise (InputError if is_meant_as_ink else OtherContentError)("its XML is not InkML: it has no <ink>")
     if any(mapping.get("type", "identity") != "identity" for mapping in root.iterfind(".//{*}canvasTransform/*")):
         source.left_out("canvas transforms, so the ink is in the device's coordinates")
     definitions = Definitions(root)

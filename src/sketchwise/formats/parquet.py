@@ -49,7 +49,7 @@ _UNREADABLE = (pa.ArrowException, OSError, UnicodeError, OverflowError)
 def read(source: Source) -> Iterator[Sketches]:
     with source.open_seekable() as file:
         try:
-            yield from _read_table(pq.ParquetFile(file), source)
+            yield from _read_table(pq.ParquetFile(file, pre_buffer=False), source)  # or it keeps all that it reads
         except _UNREADABLE as fault:
             raise InputError(f"it is not Parquet, or is damaged: {str(fault).strip()[:200]}") from None
 
