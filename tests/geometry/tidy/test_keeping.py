@@ -96,3 +96,12 @@ def test_a_flick_in_a_picture_is_no_arrow():
 def test_a_sloppy_head_between_two_boxes_is_still_one():
     strokes = box(0, 120, 70), box(320, 120, 70), pen(124 + 35j, 314 + 35j), pen(296 + 28j, 315 + 36j, 304 + 50j)
     assert kinds(tidied(*strokes)) == ["arrow", "rectangle", "rectangle"]
+
+
+@pytest.mark.parametrize(
+    "stroke",
+    [pen(0, 200j, 300 + 200j, 300, 0, -40j, 40 - 40j, 40), pen(arc(0, 100, 0, 265), -60j, arc(0, 100, 275, 360))],
+    ids=["a knob on a box", "a notch in a circle"],
+)
+def test_an_outline_does_not_swallow_what_stands_out_from_it(stroke):
+    assert farthest([stroke], sw.tidy(sw.Sketch([stroke]))) < 12

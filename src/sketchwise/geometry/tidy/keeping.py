@@ -14,6 +14,7 @@ from sketchwise.geometry.tidy.sheet import Sheet, diagonals
 from sketchwise.geometry.tidy.strands import Strands
 
 PROBES = 256  # points along a chain's ink
+SPUR_PROBES = 128  # and along each strand of an outline
 Stretch = tuple[float, float]  # from where along the ink, to where
 
 
@@ -35,6 +36,10 @@ class KeepingSettings:
     overshoot: float = 0.2  # the farthest that ink lies from its figure, as a share of the ink's size
     lopsided: float = 0.3  # and from an arrow, whose head is turned to its shaft
     beyond: float = 0.17  # and that a figure reaches past its ink
+    spur: float = 0.055  # ink that goes this far off an outline, steeply and back, is drawn on purpose
+    star_spur: float = 0.09  # a star's points are often drawn longer than they are made
+    spur_steep: float = 0.7  # the sine of its angle to the outline
+    spur_from: float = 0.04  # how far off it has to be to count at all
     minor: float = 0.2  # a strand with less than this share of a figure's ink may be given back to the page
     apart: float = 0.5  # if it lies this far off, as a share of its own size
 
@@ -146,9 +151,26 @@ def on_their_ink(sheet: Sheet, figures: list[Figure], hook: float) -> list[Figur
         figures[at].members.remove(strand)
     most = sizes * [SETTINGS.lopsided if figure.tip_head else SETTINGS.overshoot for figure in figures]
     strays = np.bincount(owners, ~is_apart & (gaps > most[owners] + sheet.pen_width)) > 0
+    strays |= _have_spurs(sheet, figures, clean, sizes)
     beyond: Floats = ((np.array([figure.bounds() for figure in figures]) - drawn) * (-1, -1, 1, 1)).max(1)
     return [
         figure
         for figure, runs_off, reaches in zip(figures, strays, beyond >= SETTINGS.beyond * sizes, strict=True)
         if figure.members and not runs_off and (not reaches or (figure.oval and not figure.closed))
     ]
+
+
+def _have_spurs(sheet: Sheet, figures: list[Figure], clean: Strands, sizes: Floats) -> Flags:
+    """Say which outlines would drop a knob, a finger or a stalk. Overshoot does not come back, and drift is gentle."""
+    pairs = [(at, strand) for at, figure in enumerate(figures) if figure.closed for strand in figure.members]
+    if not pairs:
+        return np.zeros(len(figures), bool)
+    owners, members = np.array(pairs).T
+    drawn = Strands.of_runs([sheet.strands.run(strand) for strand in members.tolist()])
+    gaps = clean.distances(drawn.evenly(SPUR_PROBES).ravel(), owners.repeat(SPUR_PROBES)).reshape(-1, SPUR_PROBES)
+    moves = gaps[:, 1:] - gaps[:, :-1]
+    moves *= abs(moves) > SETTINGS.spur_steep * drawn.lengths[:, None] / (SPUR_PROBES - 1)
+    moves *= np.maximum(gaps[:, 1:], gaps[:, :-1]) > SETTINGS.spur_from * sizes[owners, None] + sheet.pen_width
+    out, back = moves.clip(0).cumsum(1), (-moves).clip(0)[:, ::-1].cumsum(1)[:, ::-1]
+    most = sizes * [SETTINGS.star_spur if figure.kind == "star" else SETTINGS.spur for figure in figures]
+    return np.bincount(owners, np.minimum(out, back).max(1) > most[owners], len(figures)) > 0
