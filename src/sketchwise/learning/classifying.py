@@ -46,6 +46,8 @@ def train_classifier(
         logits = network(pixels)[0].float() + bias
         if wanted.is_floating_point():
             return functional.cross_entropy(logits, wanted.float())
-        return functional.cross_entropy(logits, wanted, label_smoothing=LABEL_SMOOTHING)
+        # Smoothed toward the classes' shares: smoothed evenly, a very rare class would win without the head start.
+        sure = functional.one_hot(wanted, len(bias)).float()
+        return functional.cross_entropy(logits, sure.lerp(bias.softmax(0), LABEL_SMOOTHING))
 
     return train_network(build, pool if isinstance(pool, Deck) else len(pool.ink), batch_of, loss_of, schedule, options)
