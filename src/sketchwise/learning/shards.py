@@ -9,6 +9,7 @@ import tempfile
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -50,12 +51,23 @@ class _Column(NamedTuple):
     dtype: np.dtype[Any]
 
 
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as fault:
+        raise SketchwiseError(
+            f"the cache cannot take the shuffled sketches ({fault}): set SKETCHWISE_CACHE to a folder with room"
+        ) from None
+
+
 class Shards:
     """Its file has no name, so the system removes it however the process ends."""
 
     def __init__(self, seed: int) -> None:
-        self._seed, self._folder = seed, cache_folder("shards")  # the usual temporary folder often lies in memory
-        self._file = tempfile.TemporaryFile(dir=self._folder, buffering=0)  # noqa: SIM115
+        self._seed = seed
+        with _writing():  # the usual temporary folder often lies in memory
+            self._file = tempfile.TemporaryFile(dir=cache_folder("shards"), buffering=0)  # noqa: SIM115
         self._columns: list[list[_Column]] = []
         self._sizes = np.zeros(0, np.int64)
         self._lock, self._reader = threading.Lock(), ThreadPoolExecutor(1)
@@ -76,12 +88,10 @@ class Shards:
         numbers = (column.astype(np.uint32) for column in (ink.sketch_starts, ink.stroke_starts, shard.classes))
         for column in *numbers, shard.ordered, ink.points:
             columns.append(_Column(self._file.tell(), column.dtype))
-            try:
-                column.tofile(self._file)
-            except OSError:
-                raise SketchwiseError(
-                    f"{self._folder} has no room for the shuffled sketches: set SKETCHWISE_CACHE to a folder that has"
-                ) from None
+            with _writing():  # not with `tofile`, which says nothing if its last bytes find no room
+                rest = column.tobytes()
+                while rest:
+                    rest = rest[self._file.write(rest) :]
         self._columns.append(columns)
         self._sizes = np.append(self._sizes, len(ink))
 
