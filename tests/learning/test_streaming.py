@@ -3,10 +3,15 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+import torch
 from drawn_symbols import SYMBOLS, saved, symbols
+from torch import nn
 
 import sketchwise as sw
 from sketchwise.learning import dealing, loop, training
+from sketchwise.learning.augment import Augmentation
+from sketchwise.learning.classifying import train_classifier
+from sketchwise.learning.intake import Intake
 from sketchwise.learning.methods import compact, strokes
 from sketchwise.learning.options import Options
 from sketchwise.learning.sampling import sample_per_class
@@ -79,12 +84,37 @@ def test_rare_classes_are_learnt_and_copies_never_leak(deal):
     assert (len(deck), copies) == (400, 3)
 
 
-def test_a_full_disk_is_named(monkeypatch):
+def test_a_full_or_unwritable_cache_is_named(monkeypatch):
     with closing(Shards(0)) as shards, open("/dev/full", "wb", buffering=0) as full:  # noqa: PTH123
         shards._file.close()
         shards._file = full
-        with pytest.raises(sw.SketchwiseError, match=r"no room .* SKETCHWISE_CACHE"):
-            dealing.dealt([numbered([500, 500])], shards, None, Options())
+        with pytest.raises(sw.SketchwiseError, match=r"No space .* SKETCHWISE_CACHE"):
+            dealing.dealt([numbered([5, 5])], shards, None, Options())
+    monkeypatch.setenv("SKETCHWISE_CACHE", __file__)
+    with pytest.raises(sw.SketchwiseError, match=r"Not a directory.* SKETCHWISE_CACHE"):
+        Shards(0)
+
+
+class WidthAndHeight(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.head = nn.Linear(2, 3)
+
+    def forward(self, pixels):
+        inked = (pixels.flatten(3).amax(3) > 0).float()
+        return (self.head(torch.stack([inked.amax(1).mean(1), inked.amax(2).mean(1)], 1) * 8),)
+
+
+@pytest.mark.parametrize("streamed", [False, True])
+def test_a_rare_class_does_not_swallow_the_others(deal, streamed):
+    ends = {"tall": (0, 9), "wide": (9, 0), "slanted": (9, 9)}
+    each = sw.Sketches(sw.Sketch([[(0, 0), end]], label=label) for label, end in ends.items())
+    sketches, look = each[np.repeat([0, 1, 2], [200, 200, 1])], sw.RenderSettings(16, motion=True)
+    network, _ = train_classifier(
+        WidthAndHeight, deal(sketches, hold_out=0)[0] if streamed else sketches, look, Augmentation(),
+        loop.Schedule(8, batch=40, adam_rate=0.1), Options(device="cpu"),
+    )  # fmt: skip
+    assert network(torch.from_numpy(sw.render(each[:2], look)))[0].argmax(1).tolist() == [1, 2]
 
 
 def test_a_sample_of_each_class_is_fair_and_in_order():
@@ -156,11 +186,23 @@ def test_a_method_that_cannot_stream_stops_early_or_takes_a_sample(run, class_fi
 
     with pytest.raises(sw.LimitError, match=r"hog-svm holds all its sketches in memory.* --per-class"):
         sw.train(endless(), "hog-svm", memory=0.5)
+    with pytest.raises(sw.LimitError, match=r"100,000 a class take more than 0.5 MB"):
+        sw.train(endless(), per_class=100_000, memory=0.5)
     outcome = run("train", class_files, "-o", tmp_path / "model", "--per-class", 3)
     assert "few-shot, 4 labels, from at most 3 a class of 280 sketches" in outcome.out
     assert sw.load_model(tmp_path / "model").training["examples"] == 12
     assert run("train", class_files, "-o", tmp_path / "other", "--per-class", 0).status == 2
     assert run("train", class_files, "-o", tmp_path / "other", "--memory", 0).status == 2
+
+
+def test_with_no_method_what_does_not_fit_is_streamed_if_pytorch_is_there(monkeypatch):
+    def choice():
+        return training._streaming_method(Intake([symbols(5)]), None, Options(), 0.001)
+
+    assert choice() == "compact"
+    monkeypatch.setattr(training, "find_spec", lambda name: None)
+    with pytest.raises(sw.LimitError, match=r"--per-class .*pip install"):
+        choice()
 
 
 @pytest.mark.parametrize(("label", "message"), [(None, "has no label"), ("lamp ", "look the same")])

@@ -2,15 +2,17 @@
 
 import logging
 import sys
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from os import PathLike
 from typing import Any
 
+from sketchwise.core.errors import LimitError
 from sketchwise.core.results import as_batch, batches_of
 from sketchwise.core.sketch import Sketch
 from sketchwise.core.sketches import Sketches
 from sketchwise.formats.reading import AnyPath, stream
+from sketchwise.learning.sampling import sample_per_class
 
 log = logging.getLogger(__name__)
 Data = Iterable[Sketch] | Iterable[Sketches]  # what `read` or `stream` gives
@@ -54,6 +56,25 @@ class Intake:
     def labels(self) -> list[str | None]:
         """Of what is held."""
         return [label for batch in self._head for label in batch.labels]
+
+    def sample(self, per_class: int, seed: int, megabytes: float) -> Sketches:
+        """Return so many of each class. They are all held, so raise as soon as they would take more than that."""
+
+        def watched() -> Iterator[Sketches]:
+            met, taken, size = Counter[str | None](), 0, 0.0
+            for batch in self:
+                met.update(batch.labels)
+                before, taken = taken, sum(min(count, per_class) for count in met.values())
+                if taken > before and not self._is_loaded:
+                    size += _bytes_of(batch) * (taken - before) / len(batch)
+                if size > megabytes * 1e6:
+                    raise LimitError(
+                        f"a sample is held in memory, and {per_class:,} a class take more than {megabytes:,g} MB: "
+                        "take fewer, allow more with --memory MB, or leave out --per-class to stream them all"
+                    )
+                yield batch
+
+        return sample_per_class(watched(), per_class, seed)
 
     def __iter__(self) -> Iterator[Sketches]:
         """Yield it all, once, letting go of what is held."""

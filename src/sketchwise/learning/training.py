@@ -21,7 +21,7 @@ from sketchwise.learning.dealing import Deck, Examples, dealt, sample_of
 from sketchwise.learning.intake import Data, Intake
 from sketchwise.learning.labels import check_labels, with_labels_checked
 from sketchwise.learning.options import Options, checked_options, classes_of
-from sketchwise.learning.sampling import sample_of_all, sample_per_class
+from sketchwise.learning.sampling import sample_of_all
 from sketchwise.learning.scoring import score_classes
 from sketchwise.learning.shards import Shards
 from sketchwise.learning.splitting import MOST_HELD_OUT, held_out, originals
@@ -64,12 +64,12 @@ def train(
     given = None if valid is None else _validation_set(Intake(valid), memory, chosen.seed)
     intake = Intake(sketches)
     if per_class:
-        intake = Intake(sample_per_class(intake, per_class, chosen.seed))
+        intake = Intake(intake.sample(per_class, chosen.seed, memory or MOST_LOADED))
     job = METHODS[method].job if method else "classify"
     with ExitStack() as stack:
         examples: Examples
-        if _must_stream(intake, method, chosen, memory):
-            chosen = checked_options(method or _suited(intake.labels(), chosen), options)
+        if streaming := _streaming_method(intake, method, chosen, memory):
+            chosen = checked_options(streaming, options)
             fitter = fitter_of(chosen.method)
             examples, held = _streamed(intake, given, stack.enter_context(closing(Shards(chosen.seed))), chosen)
         else:
@@ -132,19 +132,20 @@ def _streamed(intake: Intake, valid: Sketches | None, shards: Shards, options: O
     return deck, held
 
 
-def _must_stream(intake: Intake, method: str | None, options: Options, memory: float | None) -> bool:
-    """Read until it is clear. Raises if the sketches are too many for a method that has to hold them all."""
+def _streaming_method(intake: Intake, method: str | None, options: Options, memory: float | None) -> str | None:
+    """Read until it is clear whether the sketches fit. If not, return the method to stream them to, or raise."""
     if intake.fits(memory or STREAM_FROM):
-        return False
-    if _can_stream(method or _suited(intake.labels(), options), options):
-        return True
+        return None
+    if _can_stream(suited := method or _suited(intake.labels(), options), options):
+        return suited
     if intake.fits(most := memory or MOST_LOADED):  # such as a few large photos of each class
-        return False
-    if _can_stream(method := method or _suited(intake.labels(), options), options):
-        return True
+        return None
+    if method is None and suited == "few-shot" and _has_train_extra():
+        return "compact"
     raise LimitError(
-        f"{method} holds all its sketches in memory, and these take more than {most:,g} MB: take a sample with "
+        f"{suited} holds all its sketches in memory, and these take more than {most:,g} MB: take a sample with "
         "--per-class N, allow more with --memory MB, or use --method compact, which streams"
+        + ("" if _has_train_extra() else ' (run pip install ".[train]" in the checkout first)')
     )
 
 
@@ -178,7 +179,11 @@ def _suited(labels: list[str | None], options: Options) -> str:
         return "pretrained"
     if options.from_scratch or options.lessons or options.size or options.epochs:
         return "compact"  # only a network has these
-    return "compact" if _are_many(labels) and all(map(find_spec, ("torch", "onnx", "onnxscript"))) else "few-shot"
+    return "compact" if _are_many(labels) and _has_train_extra() else "few-shot"
+
+
+def _has_train_extra() -> bool:
+    return all(map(find_spec, ("torch", "onnx", "onnxscript")))
 
 
 def _are_many(labels: list[str | None]) -> bool:
