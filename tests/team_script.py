@@ -14,16 +14,18 @@ from drawn_symbols import symbols
 from torch import nn
 
 import sketchwise as sw
+from sketchwise.imaging.render import render_ink
 from sketchwise.learning import dealing, loop
 from sketchwise.learning.distilling import Teacher, judged
 from sketchwise.learning.options import Options
 from sketchwise.learning.shards import Shards
 
-INPUTS = np.random.default_rng(0).normal(size=(128, 4)).astype(np.float32)
+INPUTS = np.random.default_rng(0).normal(size=(132, 4)).astype(np.float32)
 CLASSES = (INPUTS[:, 0] * INPUTS[:, 1] > 0).astype(np.int64)
+SMALL_SHARDS = dealing.DealSettings(100, 500, sample=4, sample_each=1)
 
 
-def trained(plain=False, fails_at=None, count=128, batch=31, epochs=5, **options):
+def trained(plain=False, fails_at=None, count=132, batch=33, epochs=5, **options):
     """Return the weights and the number of steps. A `plain` network's steps do not depend on how a batch is shared."""
     steps = []
 
@@ -43,6 +45,27 @@ def trained(plain=False, fails_at=None, count=128, batch=31, epochs=5, **options
             loop.Schedule(epochs, batch), Options(device="cpu", **options),
         )  # fmt: skip
     return torch.cat([value.flatten() for value in network.state_dict().values()]).tolist(), len(steps)
+
+
+def fitted(streamed):
+    """Return the weights after steps that each take all the sketches, so that their order does not matter."""
+    sketches = symbols(10)
+    with closing(Shards(0)) as shards, patch.object(dealing, "SETTINGS", SMALL_SHARDS):
+        examples = dealing.dealt([sketches], shards, None, Options(hold_out=0))[0] if streamed else sketches
+        pool = dealing.pool_of(examples)
+
+        def batch_of(chosen, rng):
+            ink, classes, ordered = pool.take(chosen)
+            return render_ink(ink, ordered, sw.RenderSettings(8, motion=True)).astype(np.float32) / 255, classes
+
+        with patch.object(loop, "mixed_precision", lambda device: nullcontext()):
+            network, _ = loop.train_network(
+                lambda: nn.Sequential(nn.Conv2d(8, 4, 3), nn.Tanh(), nn.Flatten(), nn.Linear(48, 4)),
+                examples if streamed else len(sketches), batch_of,
+                lambda network, pixels, classes: nn.functional.cross_entropy(network(pixels), classes),
+                loop.Schedule(10, len(sketches)), Options(device="cpu"),
+            )  # fmt: skip
+    return torch.cat([weight.flatten() for weight in network.parameters()]).tolist()
 
 
 class Brightness(nn.Module):
@@ -71,6 +94,8 @@ def main(folder, rank):
     loop.CHECKPOINT_SECONDS, checkpoints = 0, folder / f"checkpoints-{rank}"  # as on two machines
     found = {
         "plain": trained(plain=True),
+        "streamed": fitted(streamed=True),
+        "unshared": trained(plain=True, batch=22),
         "whole": trained(),
         "tiny": trained(batch=3, epochs=0.2),
         "fault": fault_of(lambda: trained(fails_at=12 if rank else None, checkpoints=checkpoints)),
@@ -79,7 +104,7 @@ def main(folder, rank):
         "unlike": fault_of(lambda: sw.train(symbols(2, seed=rank), "ngram-1d")),
         "opinions": opinions(),
     }
-    dealing.SETTINGS = dealing.DealSettings(100, 500, sample=4, sample_each=1)
+    dealing.SETTINGS = SMALL_SHARDS
     with closing(Shards(0)) as shards:
         deck, _, _ = dealing.dealt([symbols(40)], shards, symbols(1, seed=1), Options())
         ink = deck.take(np.arange(len(shards))).ink

@@ -29,6 +29,10 @@ def torchrun():
     )
 
 
+def test_streamed_sketches_teach_the_same_weights_as_loaded_ones():
+    assert team_script.fitted(streamed=True) == pytest.approx(team_script.fitted(streamed=False), abs=1e-4)
+
+
 def test_a_script_keeps_two_processes_in_step(torchrun, tmp_path):
     done = torchrun(team_script.__file__, tmp_path)
     assert done.returncode == 0, done.stderr
@@ -36,6 +40,8 @@ def test_a_script_keeps_two_processes_in_step(torchrun, tmp_path):
     for name in "plain", "whole", "tiny", "resumed", "timed", "beside", "opinions", "model":
         assert first[name] == second[name], name
     assert first["plain"][0] == pytest.approx(team_script.trained(plain=True)[0], abs=1e-3)
+    assert first["unshared"][0] == pytest.approx(team_script.trained(plain=True, batch=22)[0], abs=1e-3)
+    assert first["streamed"] == pytest.approx(team_script.fitted(streamed=False), abs=1e-4)
     assert first["opinions"] == team_script.opinions()
     assert (first["fault"], second["fault"]) == ("process 1 failed: a made-up fault", "a made-up fault")
     assert first["resumed"] == [first["whole"][0], 8]

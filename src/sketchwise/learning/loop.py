@@ -35,7 +35,7 @@ T = TypeVar("T")
 Arrays = tuple[NDArray[Any], ...]
 CHECKPOINT_SECONDS = 30.0
 WARM_UP_STEPS = 80  # over which the learning rate rises, at most; it then falls linearly to nothing
-LEAST_SHARE = 2  # examples of a batch in one process; batch norm can do nothing with fewer
+LEAST_SHARE = 16  # examples of a batch in one process; with fewer, batch norm costs accuracy (Wu and He, 2018)
 LONG_RUN = 3600.0  # seconds, from which the user is told early what to expect
 
 
@@ -71,7 +71,7 @@ def train_network(
     """
     count, own = examples if isinstance(examples, int) else len(examples), team()
     device, batch = device_of(options), min(schedule.batch, count)
-    sharing = own if batch >= LEAST_SHARE * own.size else Team()  # or else each takes a whole batch
+    sharing, twins = _sharing(own, batch)
     steps_an_epoch = count // batch
     steps = max(1, round((options.epochs or schedule.epochs) * steps_an_epoch))
     torch.manual_seed(options.seed)
@@ -121,7 +121,7 @@ def train_network(
         network.zero_grad()
         loss.backward()
         if own.size > 1:
-            weight = len(share_at(step, own)) / batch if sharing == own else 1 / own.size
+            weight = len(share_at(step, sharing)) / batch / twins
             add_up([loss := loss.detach().float(), *_learnt_in_a_step(network)], weight)
         nn.utils.clip_grad_norm_(network.parameters(), 2.0)
         for optimizer in optimizers:
@@ -180,6 +180,16 @@ def on_device(make: Callable[[T], Arrays], jobs: Iterable[T], device: torch.devi
 
     for tensors in ahead(tensors_of, jobs, min(thread_count(), 10) if on_gpu else 1):
         yield [tensor.to(device, non_blocking=True) for tensor in tensors]
+
+
+def _sharing(own: Team, batch: int) -> tuple[Team, int]:
+    """Return which of how many shares of a batch this process takes, and how many processes take that one.
+
+    >>> [(*share, twins) for share, twins in (_sharing(Team(rank, 3), 40) for rank in range(3))]
+    [(0, 2, 2), (1, 2, 1), (0, 2, 2)]
+    """
+    shares = min(max(batch // LEAST_SHARE, 1), own.size)
+    return Team(own.rank % shares, shares), len(range(own.rank % shares, own.size, shares))
 
 
 def _seed(device: torch.device, seed: int) -> None:
