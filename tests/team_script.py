@@ -47,6 +47,25 @@ def trained(plain=False, fails_at=None, count=132, batch=33, epochs=5, **options
     return torch.cat([value.flatten() for value in network.state_dict().values()]).tolist(), len(steps)
 
 
+def normalised(pieces):
+    """Return the weights of a network with batch norm, which sees each batch in so many pieces."""
+
+    def loss_of(network, inputs, classes):
+        losses = (nn.functional.cross_entropy(network(inputs[at::pieces]), classes[at::pieces]) for at in range(pieces))
+        return sum(losses) / pieces
+
+    return weights_of(
+        lambda: nn.Sequential(nn.Linear(4, 16, bias=False), nn.BatchNorm1d(16), nn.Tanh(), nn.Linear(16, 4)),
+        len(INPUTS), lambda chosen, rng: (INPUTS[chosen], CLASSES[chosen]), loss_of, loop.Schedule(5, 32),
+    )  # fmt: skip
+
+
+def weights_of(*training):
+    with patch.object(loop, "mixed_precision", lambda device: nullcontext()):
+        network, _ = loop.train_network(*training, Options(device="cpu"))
+    return torch.cat([weight.flatten() for weight in network.parameters()]).tolist()
+
+
 def fitted(streamed):
     """Return the weights after steps that each take all the sketches, so that their order does not matter."""
     sketches = symbols(10)
@@ -58,14 +77,12 @@ def fitted(streamed):
             ink, classes, ordered = pool.take(chosen)
             return render_ink(ink, ordered, sw.RenderSettings(8, motion=True)).astype(np.float32) / 255, classes
 
-        with patch.object(loop, "mixed_precision", lambda device: nullcontext()):
-            network, _ = loop.train_network(
-                lambda: nn.Sequential(nn.Conv2d(8, 4, 3), nn.Tanh(), nn.Flatten(), nn.Linear(48, 4)),
-                examples if streamed else len(sketches), batch_of,
-                lambda network, pixels, classes: nn.functional.cross_entropy(network(pixels), classes),
-                loop.Schedule(10, len(sketches)), Options(device="cpu"),
-            )  # fmt: skip
-    return torch.cat([weight.flatten() for weight in network.parameters()]).tolist()
+        return weights_of(
+            lambda: nn.Sequential(nn.Conv2d(8, 4, 3), nn.Tanh(), nn.Flatten(), nn.Linear(48, 4)),
+            examples if streamed else len(sketches), batch_of,
+            lambda network, pixels, classes: nn.functional.cross_entropy(network(pixels), classes),
+            loop.Schedule(10, len(sketches)),
+        )  # fmt: skip
 
 
 class Brightness(nn.Module):
@@ -95,6 +112,7 @@ def main(folder, rank):
     found = {
         "plain": trained(plain=True),
         "streamed": fitted(streamed=True),
+        "normalised": normalised(pieces=1),
         "unshared": trained(plain=True, batch=22),
         "whole": trained(),
         "tiny": trained(batch=3, epochs=0.2),

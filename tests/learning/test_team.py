@@ -41,6 +41,7 @@ def test_a_script_keeps_two_processes_in_step(torchrun, tmp_path):
         assert first[name] == second[name], name
     assert first["plain"][0] == pytest.approx(team_script.trained(plain=True)[0], abs=1e-3)
     assert first["unshared"][0] == pytest.approx(team_script.trained(plain=True, batch=22)[0], abs=1e-3)
+    assert first["normalised"] == pytest.approx(team_script.normalised(pieces=2), abs=1e-3)
     assert first["streamed"] == pytest.approx(team_script.fitted(streamed=False), abs=1e-4)
     assert first["opinions"] == team_script.opinions()
     assert (first["fault"], second["fault"]) == ("process 1 failed: a made-up fault", "a made-up fault")
