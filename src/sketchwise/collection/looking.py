@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sketchwise.core.arrays import Floats, Indexes, Pixels
+from sketchwise.core.blas import single_threaded_blas
 from sketchwise.core.progress import tracked
 from sketchwise.core.sketches import Sketches
 from sketchwise.core.spreading import Workers, spread
@@ -45,8 +46,9 @@ def look_at(sketches: Sketches, model: Model, rng: np.random.Generator, cluster:
         sample, axes = features, principal_axes(features, FEATURES_KEPT)
         features = np.empty((len(sketches), axes.shape[1]), np.float32)
         features[first] = sample @ axes
-        for chosen, found in features_of(rest):
-            features[chosen] = (found - mean) @ axes  # not on a worker: how it rounds depends on the number of threads
+        with single_threaded_blas():  # on a cluster as in a plain run: how a product rounds depends on its threads
+            for chosen, found in features_of(rest):
+                features[chosen] = (found - mean) @ axes
     return Looks(features, thumbnails)
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from itertools import chain, islice
 from typing import Protocol, TypeVar
 
+from sketchwise.core.blas import single_threaded_blas
 from sketchwise.core.threads import ahead, thread_count, with_threads
 
 J = TypeVar("J")
@@ -35,4 +36,5 @@ def spread(work: Callable[[J], R], jobs: Iterable[J], cluster: Workers | None = 
     if at_once < 2:
         yield from map(work, jobs)
     else:
-        yield from ahead(partial(with_threads, math.ceil(threads / at_once), work), jobs, at_once)
+        with single_threaded_blas():
+            yield from ahead(partial(with_threads, math.ceil(threads / at_once), work), jobs, at_once)

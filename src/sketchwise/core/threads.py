@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import ContextVar
 from typing import TypeVar
 
+from sketchwise.core.blas import single_threaded_blas
 from sketchwise.core.errors import UsageError
 
 T = TypeVar("T")
@@ -37,7 +38,10 @@ def with_threads(count: int, work: Callable[[T], R], job: T) -> R:
 def in_threads(work: Callable[[T], R], jobs: Sequence[T]) -> list[R]:
     """Return `work` done on each job, in order. A single job costs no thread."""
     threads = min(len(jobs), thread_count())
-    return list(ahead(work, jobs, threads) if threads > 1 else map(work, jobs))
+    if threads < 2:
+        return list(map(work, jobs))
+    with single_threaded_blas():
+        return list(ahead(work, jobs, threads))
 
 
 def ahead(work: Callable[[T], R], jobs: Iterable[T], threads: int) -> Iterator[R]:
