@@ -1,3 +1,52 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from sketchwise.core.files import staged
+
+
+def test_a_failed_write_keeps_the_old_file_and_leaves_no_litter(tmp_path):
+    (target := tmp_path / "out.txt").write_text("earlier")
+    with pytest.raises(RuntimeError), staged(target) as file:
+        file.write_text("half")
+        raise RuntimeError
+    assert target.read_text() == "earlier"
+    assert list(tmp_path.iterdir()) == [target]
+
+
+def test_a_replaced_file_stays_private(tmp_path):
+    (target := tmp_path / "out.txt").touch(mode=0o600)
+    with staged(target) as file:
+        file.write_text("new")
+    assert (target.read_text(), target.stat().st_mode & 0o777) == ("new", 0o600)
+
+
+def test_a_file_never_replaces_a_folder(tmp_path):
+    (tmp_path / "out" / "mine").mkdir(parents=True)
+    with pytest.raises(FileExistsError), staged(tmp_path / "out") as file:
+        file.write_text("new")
+    assert (tmp_path / "out" / "mine").exists()
+
+
+def test_the_old_folder_comes_back_if_the_swap_is_interrupted(tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    (tmp_path / "out" / "mine").mkdir(parents=True)
+    monkeypatch.setattr(type(tmp_path), "replace", interrupt)
+    with pytest.raises(KeyboardInterrupt), staged(tmp_path / "out") as folder:
+        folder.mkdir()
+    assert (tmp_path / "out" / "mine").exists()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a named pipe")
+def test_a_pipe_is_never_replaced(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with pytest.raises(FileExistsError, match="a device or a pipe"), staged(pipe) as file:
+        file.write_text("new")
+    assert pipe.is_fifo()
 
 
 KILLED = """import os, pathlib, sys
