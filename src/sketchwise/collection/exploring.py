@@ -21,7 +21,7 @@ from sketchwise.core.spreading import Workers
 from sketchwise.core.threads import in_threads
 from sketchwise.imaging.render import RenderSettings
 from sketchwise.learning.options import classes_of
-from sketchwise.learning.sampling import sample_per_class
+from sketchwise.learning.sampling import check_per_class, sample_per_class
 from sketchwise.recognition.classify import predict
 from sketchwise.recognition.model import Model, ModelLike, load_model
 
@@ -45,8 +45,7 @@ def explore(
     """
     if seed < 0:
         raise UsageError(f"the seed must not be negative, as {seed} is")
-    if per_class is not None and per_class < 1:
-        raise UsageError(f"per-class must be at least 1, not {per_class}")
+    check_per_class(per_class)
     recogniser, rng = load_model(model, "classify"), np.random.default_rng(seed)
     given = _all_of(sketches) if per_class is None else _some_of(batches_of(sketches), per_class, seed)
     batch, indexes = sound_only(given), np.flatnonzero(given.sound)
@@ -99,9 +98,8 @@ def _some_of(batches: Iterable[Sketches], per_class: int, seed: int) -> Sketches
 
     def sound() -> Iterator[Sketches]:
         for batch in batches:
-            is_sound = batch.sound
-            failed.extend(batch[~is_sound])
-            yield batch if is_sound.all() else batch[is_sound]
+            failed.extend(batch[~batch.sound])
+            yield batch.without_errors()
 
     sample = sample_per_class(sound(), per_class, seed)
     return Sketches.join([sample, Sketches(failed)]) if failed else sample

@@ -37,10 +37,9 @@ def mean_sketch(sketches: Iterable[Sketch], size: int = 256) -> Sketch:
 
 def sound_only(sketches: Sketches) -> Sketches:
     """Leave out the places of a stream that hold errors. Raises `InputError` if nothing is left."""
-    sound = sketches.sound
-    if not sound.any():
+    if not len(sound := sketches.without_errors()):
         raise InputError(sketches.infos[0].error if len(sketches) else "there are no sketches")
-    return sketches if sound.all() else sketches[sound]
+    return sound
 
 
 def ink_sum(sketches: Sketches, look: RenderSettings) -> Floats:

@@ -63,7 +63,7 @@ def answer(
 ) -> R | list[R | Failure]:
     """Run `work` on the sketches that are sound, as one batch. The failure of a lone sketch is raised."""
     batch = as_batch(sketches)
-    sound = batch[batch.sound] if batch.errors else batch
+    sound = batch.without_errors()
     found = iter(work(sound) if len(sound) else ())
     results = [Failure(info.id, info.error) if info.error else next(found) for info in batch.infos]
     if not isinstance(sketches, Sketch):

@@ -90,6 +90,10 @@ class Sketches(Sequence[Sketch]):
         """Which sketches know their drawing order."""
         return np.array([info.ordered for info in self.infos], bool)
 
+    def without_errors(self) -> Sketches:
+        """Return the places that are `sound`: this very batch, if all are."""
+        return self[self.sound] if self.errors else self
+
     def batches(self, size: int) -> Iterator[Sketches]:
         """Yield consecutive batches of at most `size` sketches."""
         for first in range(0, len(self), size):

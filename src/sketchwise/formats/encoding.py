@@ -29,7 +29,7 @@ class Encoded:
 
 
 def encode_sketches(batch: Sketches, row: Format) -> Encoded:
-    sound = batch[batch.sound] if batch.errors else batch
+    sound = batch.without_errors()
     contents = [_file_of(Page.as_drawn(sketch), row) for sketch in sound] if row.holds_one else _packed(sound, row)
     lost = frozenset(_traits_of(sound).difference(row.keeps))
     return Encoded(contents, len(sound), tuple(batch.errors), _sources_of(batch.infos), lost)

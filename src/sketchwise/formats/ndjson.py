@@ -22,7 +22,7 @@ from sketchwise.core.sketch import Sketch
 from sketchwise.core.sketches import Sketches
 from sketchwise.formats.json_tree import ENCODER, parse_json, refuse_utf16
 from sketchwise.formats.rows import STYLE_KEYS, as_name, infos_of, parse_row, row_of, rows_of
-from sketchwise.formats.sources import DAMAGE, Source, Unread
+from sketchwise.formats.sources import DAMAGE, Source, Unread, parsed
 
 __all__ = ["cut", "pack", "parse_row", "read", "row_of", "write"]
 
@@ -33,8 +33,7 @@ _bytes_read = 0
 
 
 def read(source: Source) -> Iterator[Sketch | Sketches]:
-    for found in cut(source):
-        yield from found.read(source.notices) if isinstance(found, Unread) else [found]
+    return parsed(cut(source), source.notices)
 
 
 def cut(source: Source) -> Iterator[Sketch | Unread]:

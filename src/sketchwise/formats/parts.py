@@ -17,7 +17,7 @@ from sketchwise.core.sketches import Sketches
 from sketchwise.core.spreading import Workers, spread
 from sketchwise.formats.notices import Notices, QuietNotices
 from sketchwise.formats.reading import AnyPath, gathered, read_paths, read_source, share_of_batch, stream
-from sketchwise.formats.sources import DAMAGE, Source, Unread
+from sketchwise.formats.sources import DAMAGE, Source, Unread, parsed
 from sketchwise.formats.table import format_of
 
 R = TypeVar("R")
@@ -35,9 +35,7 @@ class Part:
     contents: tuple[Found, ...]
 
     def batches(self, notices: Notices) -> Iterator[Sketches]:
-        return gathered(
-            read for found in self.contents for read in (found.read(notices) if isinstance(found, Unread) else [found])
-        )
+        return gathered(parsed(self.contents, notices))
 
     def __str__(self) -> str:
         first = self.contents[0]

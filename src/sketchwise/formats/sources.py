@@ -96,8 +96,11 @@ class Unread:
     size: int  # in bytes
     rows: int | None = None  # None for a whole file
 
-    def read(self, notices: Notices) -> Iterable[Sketch | Sketches]:
-        return self.reader(replace(self.source, notices=notices))
+
+def parsed(contents: Iterable[Sketch | Sketches | Unread], notices: Notices) -> Iterator[Sketch | Sketches]:
+    """Yield the contents in order, with whatever is `Unread` read."""
+    for found in contents:
+        yield from found.reader(replace(found.source, notices=notices)) if isinstance(found, Unread) else [found]
 
 
 def read_whole(file: IO[bytes] | io.BufferedIOBase) -> bytes:

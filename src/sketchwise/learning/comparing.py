@@ -24,6 +24,7 @@ from sketchwise.learning.comparison import Comparison, Run, check_room
 from sketchwise.learning.energy import metered
 from sketchwise.learning.labels import check_labels
 from sketchwise.learning.options import Options, checked_options, classes_of
+from sketchwise.learning.sampling import check_per_class
 from sketchwise.learning.scoring import Tally
 from sketchwise.learning.splitting import folds_of, originals, ranks_within
 from sketchwise.learning.training import fitter_of, trace_pictures
@@ -134,8 +135,7 @@ def _check_call(
         raise UsageError(f"folds must be at least 2, not {folds}")
     if not all(0 <= at < (folds or 4) for at in fold):
         raise UsageError(f"the folds are numbered from 0 to {(folds or 4) - 1}")
-    if per_class is not None and per_class < 1:
-        raise UsageError(f"per-class must be at least 1, not {per_class}")
+    check_per_class(per_class)
 
 
 def _without_copies(learnt: Flags, inks: Indexes, scored_inks: Indexes) -> Flags:

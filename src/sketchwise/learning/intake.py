@@ -21,9 +21,9 @@ POINT_BYTES, SKETCH_BYTES, PIXEL_BYTES = 16, 500, 10  # in memory; a pixel is on
 
 def sound(sketches: Sketches) -> Sketches:
     """Leave out the places in a stream that hold no sketch, and say why each is there."""
-    for error in (errors := sketches.errors):
+    for error in sketches.errors:
         log.warning("error: %s", error)
-    return sketches[sketches.sound] if errors else sketches
+    return sketches.without_errors()
 
 
 def sound_batches(data: Data) -> Iterator[Sketches]:

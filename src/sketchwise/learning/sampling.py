@@ -5,10 +5,16 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from sketchwise.core.arrays import Floats, Indexes
+from sketchwise.core.errors import UsageError
 from sketchwise.core.sketches import Sketches
 from sketchwise.learning.splitting import ranks_within
 
 SIFTED_EVERY = 4096  # sketches let in, or as many as are kept if that is more
+
+
+def check_per_class(per_class: int | None) -> None:
+    if per_class is not None and per_class < 1:
+        raise UsageError(f"per-class must be at least 1, not {per_class}")
 
 
 def sample_per_class(batches: Iterable[Sketches], per_class: int, seed: int = 0) -> Sketches:

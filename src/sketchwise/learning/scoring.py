@@ -15,7 +15,7 @@ from sketchwise.core.spreading import Workers, spread
 from sketchwise.learning.calibration import calibration_error
 from sketchwise.recognition.classify import label_finder, predict
 from sketchwise.recognition.model import Model
-from sketchwise.recognition.prediction import Prediction
+from sketchwise.recognition.prediction import Prediction, likeliest
 
 CONFUSIONS_LISTED = 10
 BATCH = 1024  # sketches that a thread or a worker scores in one go
@@ -81,7 +81,7 @@ class Marks(NamedTuple):
 
     @classmethod
     def of(cls, prediction: Prediction, classes: Indexes) -> "Marks":
-        ranking = np.argsort(-prediction.probabilities, axis=1, kind="stable")[:, :5]
+        ranking = likeliest(prediction.probabilities, 5)
         confidences, in_top5 = prediction.probabilities.max(1).astype(np.float32), (ranking == classes[:, None]).any(1)
         return cls(classes, ranking[:, 0].copy(), confidences, in_top5, prediction.unsure)
 

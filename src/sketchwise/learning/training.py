@@ -21,7 +21,7 @@ from sketchwise.learning.dealing import Deck, Examples, dealt, sample_of
 from sketchwise.learning.intake import Data, Intake
 from sketchwise.learning.labels import check_labels, with_labels_checked
 from sketchwise.learning.options import Options, checked_options, classes_of
-from sketchwise.learning.sampling import sample_of_all
+from sketchwise.learning.sampling import check_per_class, sample_of_all
 from sketchwise.learning.scoring import score_classes
 from sketchwise.learning.shards import Shards
 from sketchwise.learning.splitting import MOST_HELD_OUT, held_out, originals
@@ -57,8 +57,7 @@ def train(
     each class, at random. `options` are the fields of `Options`.
     """
     chosen = checked_options(method, options)
-    if per_class is not None and per_class < 1:
-        raise UsageError(f"per-class must be at least 1, not {per_class}")
+    check_per_class(per_class)
     if memory is not None and not memory > 0:
         raise UsageError(f"memory must be a number of megabytes above 0, not {memory}")
     given = None if valid is None else _validation_set(Intake(valid), memory, chosen.seed)

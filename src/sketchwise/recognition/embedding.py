@@ -40,7 +40,7 @@ def embed(sketches: Sketch | Iterable[Sketch], model: ModelLike = None, *, guess
         return unit_length(np.hstack([unit_length(features), guesses * np.sqrt(odds)]))
 
     sound = batch.sound
-    chunks = list((batch if sound.all() else batch[sound]).batches(CHUNK))
+    chunks = list(batch.without_errors().batches(CHUNK))
     if not chunks:
         return np.full((len(batch), len(embed(Sketch([[(0, 0)]]), source, guesses=guesses))), np.nan, np.float32)
     vectors = np.concatenate(in_threads(of_chunk, chunks))
