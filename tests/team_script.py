@@ -122,6 +122,7 @@ def main(folder, rank):
         "unlike": fault_of(lambda: sw.train(symbols(2, seed=rank), "ngram-1d")),
         "opinions": opinions(),
     }
+    found["threads"] = [name.read_text() for name in Path("/proc/self/task").glob("*/comm")]
     dealing.SETTINGS = SMALL_SHARDS
     with closing(Shards(0)) as shards:
         deck, _, _ = dealing.dealt([symbols(40)], shards, symbols(1, seed=1), Options())

@@ -45,6 +45,7 @@ def test_a_script_keeps_two_processes_in_step(torchrun, tmp_path):
     assert first["streamed"] == pytest.approx(team_script.fitted(streamed=False), abs=1e-4)
     assert first["opinions"] == team_script.opinions()
     assert (first["fault"], second["fault"]) == ("process 1 failed: a made-up fault", "a made-up fault")
+    assert not [name for name in first["threads"] + second["threads"] if "gloo" in name]  # they could abort an exit
     assert first["resumed"] == [first["whole"][0], 8]
     assert first["beside"] == first["whole"]
     assert "process 1 failed: its sketches and those of process 0 differ" in first["unlike"]

@@ -7,8 +7,9 @@ import itertools
 import logging
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stderr, suppress
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -17,6 +18,7 @@ from sketchwise.core.errors import SketchwiseError, UsageError
 if TYPE_CHECKING:
     from torch import Tensor
 
+PATIENCE = timedelta(minutes=30)  # for the slowest process to catch up
 _FAULT = "fault"  # the store's key for why a process stopped
 _meetings = itertools.count()
 
@@ -27,7 +29,7 @@ class Team(NamedTuple):
 
 
 class _Line(NamedTuple):
-    group: Any
+    groups: dict[str, Any]  # by the type of device whose tensors they carry
     store: Any
 
 
@@ -68,7 +70,7 @@ def add_up(tensors: Sequence["Tensor"], weight: float = 1.0) -> None:
 
         with torch.no_grad():
             flat = torch.cat([tensor.reshape(-1) for tensor in tensors]).mul_(weight)
-            _exchange(torch.distributed.all_reduce, flat)
+            _exchange("allreduce", flat)
             for tensor, total in zip(tensors, flat.split([tensor.numel() for tensor in tensors]), strict=True):
                 tensor.copy_(total.view(tensor.shape))
 
@@ -92,7 +94,7 @@ def first_bytes(content: bytes) -> bytes:
     size = int(first_value(len(content)))
     buffer = bytearray(size if team().rank else content)
     if size:
-        _exchange(torch.distributed.broadcast, torch.frombuffer(buffer, dtype=torch.uint8), src=0)
+        _exchange("broadcast", torch.frombuffer(buffer, dtype=torch.uint8), root=0)
     return bytes(buffer)
 
 
@@ -103,9 +105,9 @@ def agree(what: str, description: str) -> None:
     first_value(0)  # so that those who do agree stop here too
 
 
-def _exchange(operation: Callable[..., Any], tensor: "Tensor", **arguments: Any) -> None:
-    try:
-        operation(tensor, group=_open_lines[0].group, **arguments)
+def _exchange(operation: str, tensor: "Tensor", **arguments: Any) -> None:
+    try:  # no name for the group: a traceback would keep it open
+        getattr(_open_lines[0].groups[tensor.device.type], operation)(tensor, **arguments).wait()
     except RuntimeError as fault:
         why, store = f"the other processes cannot be reached: {fault}", _open_lines[0].store
         with suppress(RuntimeError):
@@ -115,7 +117,11 @@ def _exchange(operation: Callable[..., Any], tensor: "Tensor", **arguments: Any)
 
 @contextmanager
 def _connected(own: Team) -> Iterator[_Line]:
-    """Closing the line is what wakes the others if this process fails, and lives on."""
+    """Closing the line is what wakes the others if this process fails, and lives on.
+
+    The groups are our own, so a script's are left alone. Nor could PyTorch's default group be closed: modules that an
+    optimiser imports keep it, and its threads then abort the process if they are still at work when Python exits.
+    """
     import torch
 
     distributed: Any = torch.distributed  # its types leave out the stores
@@ -123,20 +129,19 @@ def _connected(own: Team) -> Iterator[_Line]:
     if sys.platform == "linux" and os.environ.get("LOCAL_WORLD_SIZE") == str(own.size):
         os.environ.setdefault("GLOO_SOCKET_IFNAME", "lo")
         os.environ.setdefault("NCCL_SOCKET_IFNAME", "lo")
-    backend = "cpu:gloo,cuda:nccl" if torch.cuda.is_available() and distributed.is_nccl_available() else "gloo"
     meeting = f"sketchwise/{os.environ.get('TORCHELASTIC_RESTART_COUNT')}/{next(_meetings)}"  # old keys stay there
     store = distributed.PrefixStore(meeting, next(distributed.rendezvous("env://"))[0])
-    if distributed.is_initialized():  # by the user's script, whose group is left alone
-        _open_lines.append(_Line(distributed.new_group(backend=backend), store))
-    else:
-        hook = sys.excepthook
-        distributed.init_process_group(backend, store=store, rank=own.rank, world_size=own.size)
-        sys.excepthook = hook  # which it wraps once more each time
-        _open_lines.append(_Line(None, store))
+    groups = {"cpu": distributed.ProcessGroupGloo(distributed.PrefixStore("cpu", store), *own, PATIENCE)}
+    groups["cuda"] = groups["cpu"]
+    if torch.cuda.is_available() and distributed.is_nccl_available():
+        groups["cuda"] = distributed.ProcessGroupNCCL(distributed.PrefixStore("cuda", store), *own, PATIENCE)
+    _open_lines.append(_Line(groups, store))
     try:
-        yield _open_lines[0]._replace(group=None)  # a reference to the group would keep its sockets open
+        yield _open_lines[0]
     finally:
-        distributed.destroy_process_group(_open_lines.pop().group)
+        _open_lines.clear()
+        while groups:  # dropping one ends its threads and closes its sockets
+            groups.popitem()[1].shutdown()
 
 
 @contextmanager
