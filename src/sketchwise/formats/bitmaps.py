@@ -13,7 +13,7 @@ from sketchwise.core.errors import InputError
 from sketchwise.core.sketch import Sketch
 from sketchwise.core.sketches import Sketches
 from sketchwise.formats import sketch_rnn
-from sketchwise.formats.npy import Header, read_array, read_header
+from sketchwise.formats.npy import Header, read_array, read_header, write_header
 from sketchwise.formats.sources import OtherContentError, Source
 
 SIDE = 28
@@ -53,8 +53,7 @@ def pack(batch: Sketches) -> bytes:
 def write(packs: Iterable[bytes], file: IO[bytes]) -> None:
     with tempfile.TemporaryFile() as body:  # the header comes first, and has to give the count
         body.writelines(packs)
-        shape = (body.tell() // SIDE**2, SIDE**2)
-        np.lib.format.write_array_header_1_0(file, {"descr": "|u1", "fortran_order": False, "shape": shape})
+        write_header(file, "|u1", body.tell() // SIDE**2, SIDE**2)
         body.seek(0)
         shutil.copyfileobj(body, file)
 

@@ -1,4 +1,4 @@
-"""NumPy's array files, read without running the pickles that they may hold.
+"""NumPy's array files, read without running the pickles that they may hold, and written a piece at a time.
 
 An array of arrays is stored as a pickle. Here it is played by an unpickler that knows only lists, tuples, numbers and
 text, and whose "NumPy" is two stand-ins that record what they are given. No name in a file is ever imported.
@@ -11,6 +11,7 @@ import re
 import struct
 import tokenize
 import warnings
+from collections.abc import Iterable
 from typing import IO, Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -24,6 +25,15 @@ NEWTRUE NEWFALSE BININT BININT1 BININT2 LONG1 BINFLOAT BINSTRING SHORT_BINSTRING
 SHORT_BINBYTES BINBYTES8 EMPTY_TUPLE TUPLE TUPLE1 TUPLE2 TUPLE3 EMPTY_LIST APPEND APPENDS"""
 _NUMBER_TYPE = re.compile(r"[<>|=](b1|[iu][1248]|f[248])")
 _BROKEN = (pickle.UnpicklingError, struct.error, EOFError, ValueError, TypeError, AttributeError, OverflowError)
+
+# What is written is protocol 3, under names that NumPy 1 and 2 both load. The prelude puts what every array needs in
+# the memo: the function that makes an empty one, its arguments, and the types of number.
+_SHORT, _DOUBLE, _OBJECT = 2, 3, 4  # places in the memo
+_DTYPE = b"cnumpy\ndtype\nX\2\0\0\0%b\x89\x88\x87Rq%c(K\3X\1\0\0\0%bNNNJ\xff\xff\xff\xffJ\xff\xff\xff\xffK%ctb"
+_PRELUDE = b"\x80\3cnumpy.core.multiarray\n_reconstruct\nq\0cnumpy\nndarray\nK\0\x85C\1b\x87q\1" + b"".join(
+    _DTYPE % kind for kind in ((b"i2", _SHORT, b"<", 0), (b"f8", _DOUBLE, b"<", 0), (b"O8", _OBJECT, b"|", 63))
+)
+_NEW_ARRAY = b"h\0h\1R(K\1"  # followed by its shape, type, order and content
 
 
 class Header(NamedTuple):
@@ -68,6 +78,25 @@ def read_ragged(file: IO[bytes] | io.BufferedIOBase) -> list[NDArray[Any]]:
         raise
     except (*_BROKEN, LookupError):
         raise InputError("its pickle is damaged, or holds something other than arrays of numbers") from None
+
+
+def write_header(file: IO[bytes], descr: str, *shape: int) -> None:
+    np.lib.format.write_array_header_1_0(file, {"descr": descr, "fortran_order": False, "shape": shape})
+
+
+def ragged_item(rows: NDArray[Any]) -> bytes:
+    """Return the part of a pickle that adds a matrix of `<i2` or `<f8` to a list. See `write_ragged`."""
+    dtype = _SHORT if rows.itemsize == 2 else _DOUBLE
+    shape, size = struct.pack("<cici", b"J", len(rows), b"J", rows.shape[1]), struct.pack("<I", rows.nbytes)
+    return b"%b%b\x86h%c\x89B%b%btba" % (_NEW_ARRAY, shape, dtype, size, rows.tobytes())
+
+
+def write_ragged(file: IO[bytes], count: int, items: Iterable[bytes]) -> None:
+    """Write an array of arrays from runs of `ragged_item`. NumPy's own writer would need them all in memory."""
+    write_header(file, "|O", count)
+    file.write(_PRELUDE + _NEW_ARRAY + b"J%b\x85h%c\x89]" % (struct.pack("<i", count), _OBJECT))
+    file.writelines(items)
+    file.write(b"tb.")
 
 
 class _Recorded:

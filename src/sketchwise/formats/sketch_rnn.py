@@ -5,9 +5,14 @@ written beside each split as `train_ids` and `train_labels`.
 """
 
 import io
+import pickle
+import shutil
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, pairwise
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import pairwise
+from tempfile import TemporaryFile
 from typing import IO, Any
 
 import numpy as np
@@ -20,12 +25,14 @@ from sketchwise.core.limits import MAX_COORDINATE, MAX_POINTS
 from sketchwise.core.sketch import Info
 from sketchwise.core.sketches import Sketches
 from sketchwise.formats.archives import open_archive, open_member
-from sketchwise.formats.npy import Header, read_array, read_header, read_ragged
+from sketchwise.formats.npy import Header, ragged_item, read_array, read_header, read_ragged, write_header, write_ragged
 from sketchwise.formats.sources import OtherContentError, Source, check_unpacked
 
 SPLITS = ("train", "valid", "test")
 BATCH_SIZE = 1024
+COMPRESSION = 3  # three times as fast as zlib's usual level, for 5 % more bytes
 Moves = NDArray[Any]  # (points, 3)
+Rows = tuple[list[Any], ...]  # the pickled moves, the ids and the labels of some sketches
 
 
 def read(source: Source) -> Iterator[Sketches]:
@@ -45,26 +52,56 @@ def read(source: Source) -> Iterator[Sketches]:
         raise OtherContentError("it holds no arrays of sketch-rnn strokes")
 
 
-def pack(batch: Sketches) -> list[tuple[str, Moves, str, str]]:
-    """Return each sketch's split, moves, id and label."""
-    return [
-        (split if (split := info.fields.get("split")) in SPLITS else "train", moves, info.id or "", info.label or "")
-        for moves, info in zip(_moves_of(batch.ink), batch.infos, strict=True)
-    ]
+def pack(batch: Sketches) -> dict[str, Rows]:
+    """Return the sketches of each split."""
+    splits: dict[str, Rows] = {split: ([], [], []) for split in SPLITS}
+    for moves, info in zip(_moves_of(batch.ink), batch.infos, strict=True):
+        items, ids, labels = splits[split if (split := info.fields.get("split")) in SPLITS else "train"]
+        items.append(ragged_item(moves))
+        ids.append(info.id or "")
+        labels.append(info.label or "")
+    return splits
 
 
-def write(packs: Iterable[list[tuple[str, Moves, str, str]]], file: IO[bytes]) -> None:
-    splits: dict[str, list[tuple[Moves, str, str]]] = {split: [] for split in SPLITS}
-    for split, moves, id, label in chain.from_iterable(packs):
-        splits[split].append((moves, id, label))
-    arrays: dict[str, Any] = {}
-    for split, rows in splits.items():
-        # An array from a worker has a copy of its dtype, which would be stored again and so change the file's bytes.
-        arrays[split] = np.fromiter((moves.view(moves.dtype.type) for moves, _, _ in rows), object)
-        arrays[f"{split}_ids"] = np.array([id for _, id, _ in rows], str)
-        arrays[f"{split}_labels"] = np.array([label for _, _, label in rows], str)
-    np.savez_compressed(packed := io.BytesIO(), **arrays)  # a zip is written out of order, which a pipe cannot take
-    file.write(packed.getbuffer())
+def write(packs: Iterable[dict[str, Rows]], file: IO[bytes]) -> None:
+    # Each array's header gives its length, and a zip is written out of order, so both wait on disk.
+    with ExitStack() as held:
+        packed, *files = (held.enter_context(TemporaryFile()) for _ in range(1 + 3 * len(SPLITS)))
+        spools = {split: [_Spool(files.pop()) for _ in range(3)] for split in SPLITS}
+        for splits in packs:
+            for split, columns in splits.items():
+                for spool, column in zip(spools[split], columns, strict=True):
+                    spool.add(column)
+        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=COMPRESSION) as archive:
+            for split, (items, ids, labels) in spools.items():
+                with archive.open(f"{split}.npy", "w", force_zip64=True) as member:
+                    write_ragged(member, items.count, map(b"".join, items))
+                for name, texts in ("ids", ids), ("labels", labels):
+                    with archive.open(f"{split}_{name}.npy", "w", force_zip64=True) as member:
+                        write_header(member, dtype := f"<U{texts.longest}", texts.count)
+                        member.writelines(np.array(run, dtype).tobytes() for run in texts)
+        packed.seek(0)
+        shutil.copyfileobj(packed, file)
+
+
+@dataclass
+class _Spool:
+    """A column of bytes or texts, kept in a scratch file in runs."""
+
+    file: IO[bytes]
+    runs: int = 0
+    count: int = 0
+    longest: int = 1
+
+    def add(self, column: list[Any]) -> None:
+        for first in range(0, len(column), BATCH_SIZE):
+            pickle.dump(column[first : first + BATCH_SIZE], self.file)
+            self.runs += 1
+        self.count, self.longest = self.count + len(column), max([self.longest, *map(len, column)])
+
+    def __iter__(self) -> Iterator[list[Any]]:
+        self.file.seek(0)
+        return (pickle.load(self.file) for _ in range(self.runs))
 
 
 def holds_strokes(header: Header) -> bool:
@@ -132,7 +169,7 @@ def _moves_of(ink: Ink) -> Iterator[Moves]:
     moves[ink.stroke_starts[1:] - 1, 2] = 1
     short = np.logical_and.reduceat(((moves == np.rint(moves)) & (np.abs(moves) < 2**15)).all(1), starts[:-1])
     for (first, last), fits in zip(pairwise(starts.tolist()), short.tolist(), strict=True):
-        yield moves[first:last].astype(np.int16 if fits else np.float64)
+        yield moves[first:last].astype("<i2" if fits else "<f8")
 
 
 def _texts(archive: zipfile.ZipFile, member: zipfile.ZipInfo | None, count: int) -> list[str] | None:
