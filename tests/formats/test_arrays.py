@@ -3,6 +3,7 @@
 import io
 import os
 import pickle
+import tracemalloc
 import zipfile
 
 import numpy as np
@@ -121,3 +122,21 @@ def test_bin_infos_wait_until_they_are_asked_for(tmp_path, monkeypatch):
 def test_padding_is_not_ink():
     padded = np.array([[[1, 2, 0], [3, 0, 1], [0, 0, 0], [0, 0, 0]]], np.int16)
     assert points_of(*opened("a.npy", npy(padded))) == [[[1, 2], [4, 2]]]
+
+
+def test_npz_is_written_in_flat_memory(tmp_path):
+    stroke = np.zeros((2000, 2)) + 0.5
+    batch = sw.Sketches([sw.Sketch([stroke], id="a" * 30, label="猫")] * 4 + [sw.Sketch(HOUSE)])
+    sw.write(batch, tmp_path / "first.npz")  # so that nothing is imported while memory is watched
+    tracemalloc.start()
+    sw.write([batch] * 100, path := tmp_path / "a.npz")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    with np.load(path, allow_pickle=True) as arrays:
+        assert peak < sum(moves.nbytes for moves in arrays["train"]) / 4
+        assert [moves.dtype for moves in arrays["train"][-2:]] == [np.float64, np.int16]
+        assert arrays["train_labels"].tolist() == (["猫"] * 4 + [""]) * 100
+
+
+def test_a_class_is_named_alike_on_any_system():
+    assert opened("cafe\u0301.BIN.GZ", quickdraw_record(HOUSE))[0].label == "caf\xe9"

@@ -51,3 +51,12 @@ def test_columns_that_pandas_adds_become_fields():
     for table in ours, pa.table({"drawing": [[[[0, 9], [0, 4]]]]}):
         pq.write_table(table.append_column("when", pa.array([1], pa.timestamp("ns"))), file := io.BytesIO())
         assert opened("a.parquet", file.getvalue())[0].fields == {"when": "1970-01-01 00:00:00.000000001"}
+
+
+def test_a_table_that_was_cut_down_or_partitioned_elsewhere(tmp_path):
+    table = pq.read_table(io.BytesIO(written("a.parquet", sw.Sketch(HOUSE, label="ice cream/2"))))
+    table = table.select(["word", "x", "y"]).append_column("__index_level_0__", [[7]])
+    pq.write_to_dataset(table, tmp_path, partition_cols=["word"])
+    (tmp_path / "other.parquet").write_bytes(saved([{"x": 1, "y": 2}]))
+    (sketch,) = sw.read(tmp_path)
+    assert (sketch.label, sketch.fields, points_of(sketch)) == ("ice cream/2", {}, points_of(sw.Sketch(HOUSE)))

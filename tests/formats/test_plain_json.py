@@ -44,3 +44,27 @@ def test_a_third_number_is_time_or_pressure():
     assert (timed.times[0].tolist(), timed.pressures) == ([0, 1, 17, 33], (None,))
     assert (pressed.pressures[0].tolist(), pressed.times) == ([0.5, 0.6, 0.4, 0], (None,))
     assert "sketch-rnn" in with_thirds(0, 1, 0, 1).error
+
+
+@pytest.mark.parametrize("tool", [{"tool": "eraser"}, {"compositeOperation": "destination-out"}])
+def test_an_eraser_is_no_ink_and_rubs_out_its_width(tool):
+    pen, eraser = {"points": [[0, 0], [100, 0]]}, tool | {"points": [[50, -50], [50, 50]]}
+    assert points_of(*opened("a.json", json.dumps([pen, eraser]))) == [pen["points"]]
+    left, right = opened("a.json", json.dumps([pen, eraser | {"width": 20}]))[0].strokes
+    assert (left[-1, 0], right[0, 0]) == pytest.approx((40, 60), abs=1)
+    assert "no ink" in error_in("a.json", json.dumps([eraser]))
+
+
+@pytest.mark.parametrize(
+    ("key", "numbers", "count"),
+    [("strokeId", "aaab", 2), ("id", [7, 7, 9, 9], 2), ("id", [1, 2, 3, 4], 1), (None, [1, 1, 2, 2], 2),
+     (None, [0, 1, 2, 3], 1), (None, [0, 0, 16, 16], 1)],
+)  # fmt: skip
+def test_one_list_of_points_is_cut_at_their_stroke_numbers(key, numbers, count):
+    points = [{"x": x, "y": y, key: n} if key else [x, y, n] for (x, y), n in zip(LINE, numbers, strict=True)]
+    (sketch,) = opened("a.json", json.dumps(points))
+    assert (len(sketch.strokes), sketch.ink.points.tolist()) == (count, LINE)
+
+
+def test_broken_json_is_placed_by_line():
+    assert "(line 3, column 3)" in error_in("a.json", '{\n "strokes": [\n  oops]}')

@@ -22,6 +22,8 @@ FILES = {
     "cat/._2.inkml": b"x",
     ".git/a.json": b"{",
     "__MACOSX/cat/2.inkml": b"x",
+    "$RECYCLE.BIN/2.inkml": b"x",
+    "cat/@eaDir/2.inkml/thumbnail.jpg": b"x",
     "readme.txt": b"x",
     "package.json": b'{"name": "x"}',
     "pom.xml": b"<project/>",

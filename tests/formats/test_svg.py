@@ -234,3 +234,8 @@ def test_curves_are_counted_before_they_are_drawn(monkeypatch):
 def test_css_as_browsers_take_it():
     moved = f'<g style="transform: translate3d(1px, 2px, 0)">{LINE}</g>'
     assert read(f'<g style="DISPLAY: None">{LINE}</g>{moved}').bounds == (1, 2, 11, 2)
+
+
+def test_a_background_on_a_page_of_no_size():
+    sketch = read(f'<rect width="100%" height="100%" fill="#eee"/>{LINE}', 'width="100%" height="100%"')
+    assert sketch.bounds == (0, 0, 10, 0)

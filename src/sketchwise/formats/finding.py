@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
@@ -14,10 +13,20 @@ from typing import IO, cast
 from sketchwise.core.errors import InputError
 from sketchwise.formats.archives import open_archive, open_member
 from sketchwise.formats.notices import Notices
-from sketchwise.formats.sources import Source
+from sketchwise.formats.sources import Source, label_in
 from sketchwise.formats.table import format_of
 
 STDIN = "stdin.ndjson"
+# Where macOS, Windows, Linux and network drives keep thumbnails and deleted files, in lower case.
+_SYSTEM_FOLDERS = {
+    "__macosx",
+    "$recycle.bin",
+    "system volume information",
+    "lost+found",
+    "@eadir",
+    "#recycle",
+    "@recycle",
+}
 
 
 def is_collection(path: Path) -> bool:
@@ -66,7 +75,7 @@ def name_of(path: Path | str) -> str:
 def _in_folder(folder: Path, notices: Notices, above: frozenset[Path]) -> Iterator[Source]:
     if (real := folder.resolve()) in above:  # a link that leads back up
         return
-    label = _label_of(name_of(real.name if folder.name in ("", "..") else folder.name))
+    label = label_in(name_of(real.name if folder.name in ("", "..") else folder.name)) or None
     try:
         names = sorted(path.name for path in folder.iterdir())
     except OSError as fault:
@@ -84,7 +93,7 @@ def _in_archive(path: Path, notices: Notices) -> Iterator[Source]:
         for inner, member in sorted(_members(archive).items(), key=lambda entry: entry[0].split("/")):
             name, parts = f"{name_of(path)}/{inner}", [name_of(path.stem), *inner.split("/")]
             if not any(map(_is_hidden, parts[1:])) and _is_sketch_file(name, notices):
-                yield Source(name, partial(open_member, archive, member), _label_of(parts[-2]), notices=notices)
+                yield Source(name, partial(open_member, archive, member), label_in(parts[-2]) or None, notices=notices)
 
 
 def _members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
@@ -110,17 +119,13 @@ def _opened(path: Path, changed_at: int) -> tuple[zipfile.ZipFile, dict[str, zip
 
 
 def _is_hidden(name: str) -> bool:
-    return name.startswith((".", "~$")) or name == "__MACOSX"
+    return name.startswith((".", "~$")) or name.lower() in _SYSTEM_FOLDERS
 
 
 def _is_sketch_file(name: str, notices: Notices) -> bool:
     if name.lower().endswith(".zip"):
         notices.left_out("archives inside a folder or another archive; give them by name to read them", name)
     return bool((row := format_of(name)) and row.reader)
-
-
-def _label_of(folder_name: str) -> str | None:
-    return unicodedata.normalize("NFC", folder_name) or None  # macOS stores accents apart from their letters
 
 
 def _opener(path: Path) -> Callable[[], IO[bytes]]:

@@ -28,7 +28,7 @@ def parse_json(content: bytes) -> Any:
             raise InputError("its text is not UTF-8: save it as UTF-8") from None
         if found := re.search(rb"[\[,:]\s*-?(NaN|Infinity)\b", content):
             raise InputError(f"it holds {found[1].decode()}, which is not a number in JSON") from None
-        raise InputError(f"its JSON is broken or cut short: {str(fault).removeprefix('JSON is malformed: ')}") from None
+        raise InputError(f"its JSON is broken or cut short: {_placed(str(fault), content)}") from None
     if content.count(b"[") + content.count(b"{") > MAX_NESTING:
         _check_nesting(value)
     return value
@@ -37,6 +37,16 @@ def parse_json(content: bytes) -> Any:
 def refuse_utf16(content: bytes) -> None:
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise InputError("its text is UTF-16: save it as UTF-8")
+
+
+def _placed(why: str, content: bytes) -> str:
+    """Name the place as an editor does, if there are several lines."""
+    why = why.removeprefix("JSON is malformed: ")
+    if not (found := re.search(r"\(byte (\d+)\)$", why)) or b"\n" not in content.rstrip():
+        return why
+    at = int(found[1])
+    line, column = content.count(b"\n", 0, at) + 1, at - content.rfind(b"\n", 0, at)
+    return f"{why[: found.start()]}(line {line}, column {column})"
 
 
 def _check_nesting(value: Any) -> None:

@@ -5,7 +5,9 @@ Another program's table is read too, if it has Quick, Draw!'s `drawing` column.
 """
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import IO, Any
+from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
@@ -43,6 +45,8 @@ SCHEMA = pa.schema(
 )
 BATCH_ROWS = 1024
 GROUP_BYTES = 16 << 20
+_PARTITION = "word="  # how Spark, pandas and DuckDB name a folder for each label, whose files then lack the column
+_PANDAS_INDEX = "__index_level_0__"  # the row numbers of a table that was filtered or shuffled
 _UNREADABLE = (pa.ArrowException, OSError, UnicodeError, OverflowError)
 
 
@@ -75,8 +79,11 @@ def _read_table(file: pq.ParquetFile, source: Source) -> Iterator[Sketches]:
     names, version = file.schema_arrow.names, (file.schema_arrow.metadata or {}).get(VERSION_KEY, VERSION)
     if version != VERSION:
         raise InputError("it was written by a later release of sketchwise: upgrade to read it")
-    if not (ours := set(SCHEMA.names) <= set(names)) and "drawing" not in names:
+    ours = set(SCHEMA.names) <= set(names) or ("drawing" not in names and _has_points(file.schema_arrow))
+    if not ours and "drawing" not in names:
         raise OtherContentError('its table has no column of strokes, such as "drawing"')
+    if "word" not in names and source.label and source.label.startswith(_PARTITION):
+        source = replace(source, label=unquote(source.label.removeprefix(_PARTITION)))
     file.scan_contents()  # raises on a damaged column, where asking for the column's size would abort the process
     for group in map(file.metadata.row_group, range(file.num_row_groups)):
         values = sum(group.column(at).num_values for at in range(group.num_columns))
@@ -85,10 +92,28 @@ def _read_table(file: pq.ParquetFile, source: Source) -> Iterator[Sketches]:
     for table in file.iter_batches(BATCH_ROWS, use_threads=False):
         places = [source.id_of(at, file.metadata.num_rows) for at in range(number, number + len(table))]
         number += len(table)
-        table = table.cast(pa.schema([(column.name, _type_of(column, ours)) for column in table.schema]))
+        table = _conformed(table, ours)
         yield (ours and _checked_batch(table, places, source)) or Sketches(
             _sketch_of(row, ours, source, place) for row, place in zip(table.to_pylist(), places, strict=True)
         )
+
+
+def _has_points(schema: pa.Schema) -> bool:
+    """Whether `x` and `y` hold lists of lists: the other columns may have been dropped."""
+    nested = [column.name for column in schema if _is_list(column.type) and _is_list(column.type.value_type)]
+    return {"x", "y"} <= set(nested)
+
+
+def _is_list(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_list(kind) or pa.types.is_large_list(kind))
+
+
+def _conformed(table: pa.RecordBatch, ours: bool) -> pa.RecordBatch:
+    table = table.select([at for at, name in enumerate(table.schema.names) if name != _PANDAS_INDEX])
+    for column in SCHEMA if ours else ():
+        if column.name not in table.schema.names:
+            table = table.append_column(column, pa.nulls(len(table), column.type))
+    return table.cast(pa.schema([(column.name, _type_of(column, ours)) for column in table.schema]))
 
 
 def _type_of(column: pa.Field, ours: bool) -> pa.DataType:

@@ -6,18 +6,24 @@ Strokes stand bare or under "strokes". A stroke is a list of points, an object w
 
 from collections.abc import Iterable, Iterator
 from importlib import import_module
+from itertools import groupby
+from operator import itemgetter
 from typing import IO, Any
 
 from sketchwise.core.errors import InputError
 from sketchwise.core.sketch import Sketch
 from sketchwise.core.sketches import Sketches
-from sketchwise.formats import ndjson
+from sketchwise.formats import marks, ndjson
+from sketchwise.formats.figures import Stroke
 from sketchwise.formats.json_tree import ENCODER, parse_json
 from sketchwise.formats.rows import rows_of
 from sketchwise.formats.sources import OtherContentError, Source
+from sketchwise.formats.svg_erasers import ERASER, erased
 
 _TIME, _PRESSURE = ("t", "time", "timestamp"), ("pressure", "p", "force")
 _COLOR, _WIDTH = ("color", "penColor", "brushColor", "strokeColor"), ("width", "strokeWidth", "size")
+_STROKE = ("stroke", "strokeId", "stroke_id")
+_TOOL, _ERASERS = ("tool", "compositeOperation", "globalCompositeOperation"), ("eraser", "erase", "destination-out")
 
 
 def read(source: Source) -> Iterator[Sketch | Sketches]:
@@ -35,7 +41,7 @@ def read(source: Source) -> Iterator[Sketch | Sketches]:
     for number, row in enumerate(rows, 1):
         place = source.id_of(number, len(rows))
         try:
-            yield ndjson.sketch_of(_as_quickdraw(row), source, place)
+            yield _without_erasers(ndjson.sketch_of(_as_quickdraw(row), source, place), row)
         except InputError as fault:
             yield source.failed(fault, place)
 
@@ -95,8 +101,31 @@ def _bare_row(document: Any) -> dict[str, Any]:
         if as_points or as_columns:
             return {"drawing" if as_columns else "strokes": document}
     if _is_stroke(document):
-        return {"strokes": [document]}
+        return {"strokes": _split(document) if isinstance(document, list) else [document]}
     raise OtherContentError('its JSON holds no strokes: expected "drawing", "strokes" or a list of strokes')
+
+
+def _split(points: list[Any]) -> list[list[Any]]:
+    """Cut one list of all the points into strokes, if they say which stroke they are in."""
+    numbers = [_first(point, _STROKE) if isinstance(point, dict) else None for point in points]
+    if not _known(numbers):  # these could also be each point's own id, or its time
+        numbers = [point.get("id") if isinstance(point, dict) else [*point, None][2] for point in points]
+        seen = [number for number, _ in groupby(numbers)]
+        counts = seen != [0, 1] and seen in ([*range(len(seen))], [*range(1, len(seen) + 1)])
+        if len(seen) == 1 or 2 * len(seen) > len(points) or not (counts or isinstance(points[0], dict)):
+            return [points]
+    runs = groupby(zip(numbers, points, strict=True), itemgetter(0))
+    return [[point if isinstance(point, dict) else point[:2] for _, point in run] for _, run in runs]
+
+
+def _without_erasers(sketch: Sketch, row: dict[str, Any]) -> Sketch:
+    given = [] if sketch.error or isinstance(row.get("drawing"), list) else row["strokes"]
+    if not any(erases := [isinstance(stroke, dict) and _first(stroke, _TOOL) in _ERASERS for stroke in given]):
+        return sketch
+    colors = [ERASER if is_eraser else color for is_eraser, color in zip(erases, sketch.colors, strict=True)]
+    strokes = map(Stroke, sketch.strokes, colors, sketch.widths, sketch.times, sketch.pressures)
+    ink = marks.sketch_of(erased([stroke for stroke in strokes if stroke.color != ERASER or stroke.width])).ink
+    return Sketch.trusted(ink, sketch.info)
 
 
 def _as_quickdraw(row: Any) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gzip
 import io
 import re
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -82,8 +83,8 @@ class Source:
         >>> Source.of_bytes("data/full_numpy_bitmap_alarm clock.npy", b"").class_name
         'alarm clock'
         """
-        prefix, suffix = "^(full_binary_|full_numpy_bitmap_|sketchrnn_)", r"(\.full)?\.\w+(\.gz)?$"
-        return re.sub(f"{prefix}|{suffix}", "", PurePath(self.name).name)
+        prefix, suffix = "^(full_binary_|full_numpy_bitmap_|sketchrnn_)", r"(\.full)?\.\w+(?i:\.gz)?$"
+        return label_in(re.sub(f"{prefix}|{suffix}", "", PurePath(self.name).name))
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,11 @@ def parsed(contents: Iterable[Sketch | Sketches | Unread], notices: Notices) -> 
     """Yield the contents in order, with whatever is `Unread` read."""
     for found in contents:
         yield from found.reader(replace(found.source, notices=notices)) if isinstance(found, Unread) else [found]
+
+
+def label_in(name: str) -> str:
+    """Return the label that the name of a file or folder gives. macOS stores accents apart from their letters."""
+    return unicodedata.normalize("NFC", name)
 
 
 def read_whole(file: IO[bytes] | io.BufferedIOBase) -> bytes:

@@ -101,8 +101,10 @@ class _Ink:
         return strokes if self.ours else _rejoined(strokes)
 
     def _is_background(self, shape: Painted) -> bool:
-        if not (self.page and shape.fill and shape.stroke in (None, shape.fill) and len(shape.contours) == 1):
+        if not (shape.fill and shape.stroke in (None, shape.fill) and len(shape.contours) == 1):
             return False
+        if not self.page:  # the drawing fills whatever window shows it
+            return shape.element.get("width") == shape.element.get("height") == "100%"
         corner, size, points = np.array(self.page[:2]), np.array(self.page[2:]), shape.contours[0].points
         covered = np.minimum(points.max(0), corner + size) - np.maximum(points.min(0), corner)
         boxy = len(points) <= 6 or local_name(shape.element) == "rect"

@@ -26,7 +26,9 @@ def parse_xml(content: bytes) -> Element:
         raise
     except DefusedXmlException:
         raise InputError("its XML refers to another file, which is not allowed") from None
-    except (ParseError, ValueError, LookupError) as fault:  # the last two are for encodings
+    except (ParseError, ValueError, LookupError) as fault:
+        if "encoding" in str(fault):
+            raise InputError(f"its text cannot be decoded ({fault}): save it as UTF-8") from None
         raise InputError(f"its XML is broken or cut short: {fault}") from None
 
 

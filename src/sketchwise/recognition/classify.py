@@ -1,5 +1,6 @@
 """`recognize`: what is this a sketch of?"""
 
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -112,13 +113,13 @@ def label_indexes(model: Model, labels: Sequence[str]) -> Indexes:
 
 
 def label_finder(labels: Sequence[str]) -> Callable[[str], int]:
-    """Return a function from a label to its place, or -1. Case and underscores matter only to tell two labels apart."""
+    """Return a function from a label to its place, or -1. Case, underscores and Unicode form only break ties."""
     places = {_plain(label): at for at, label in enumerate(labels)} | {label: at for at, label in enumerate(labels)}
     return lambda label: places.get(label, places.get(_plain(label), -1))
 
 
 def _plain(label: str) -> str:
-    return label.strip().casefold().replace("_", " ")
+    return unicodedata.normalize("NFC", label).strip().casefold().replace("_", " ")
 
 
 def _classifier_of(model: Model) -> Classifier:
