@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from sketchwise.core.errors import NoInkError
 from sketchwise.core.results import Failure
 from sketchwise.core.shapes import Page
 from sketchwise.core.sketch import Info, Sketch
@@ -43,6 +44,10 @@ def encode_pages(pages: Sequence[Page | Failure], row: Format) -> Encoded:
     contents = [_file_of(page, row) for page in kept] if row.holds_one else _packed(Sketches(map(flattened, kept)), row)
     errors = tuple(page.error for page in pages if isinstance(page, Failure))
     return Encoded(contents, len(kept), errors, _sources_of(page.sketch.info for page in drawn), blanks=tuple(blanks))
+
+
+def all_blank(format: str) -> NoInkError:
+    return NoInkError(f"no ink to write: no page has shapes, and {format} cannot hold a blank page")
 
 
 def encode_files(files: Sequence[tuple[Sketch, bytes] | Failure]) -> Encoded:

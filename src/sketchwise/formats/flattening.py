@@ -1,6 +1,5 @@
 """A page of shapes as plain strokes, for the formats that know nothing else."""
 
-from sketchwise.core.errors import NoInkError
 from sketchwise.core.shapes import Page
 from sketchwise.core.sketch import Sketch
 from sketchwise.formats.figures import Stroke, figures_of, polylines
@@ -10,12 +9,10 @@ _PER_STROKE_FIELDS = ("parts", "groups")  # they count strokes, so they are wron
 
 
 def flattened(page: Page) -> Sketch:
-    """Return the page's shapes, as points along them, and its untouched ink, in drawing order."""
+    """Return the page's shapes, as points along them, and its untouched ink, in drawing order. It must not be blank."""
     sketch = page.sketch
     if not page.shapes and len(page.untouched) == sketch.ink.stroke_count:
         return sketch
-    if not (page.shapes or page.untouched):
-        raise NoInkError(f"{sketch.id or 'a page'}: no ink: it has no shapes, and its other ink is left out")
     strokes: list[Stroke] = []
     for figure in figures_of(page):
         if isinstance(figure, Stroke):

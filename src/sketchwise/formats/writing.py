@@ -8,13 +8,13 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from sketchwise.core.errors import InputError, NoInkError, UsageError
+from sketchwise.core.errors import InputError, UsageError
 from sketchwise.core.results import Failure, batches_of
 from sketchwise.core.shapes import Page
 from sketchwise.core.sketch import Info, Sketch
 from sketchwise.core.sketches import Sketches
 from sketchwise.core.spreading import Workers
-from sketchwise.formats.encoding import Encoded, encode_files, encode_pages, encode_sketches
+from sketchwise.formats.encoding import Encoded, all_blank, encode_files, encode_pages, encode_sketches
 from sketchwise.formats.finding import name_of
 from sketchwise.formats.outputs import Output, names_folder
 from sketchwise.formats.parts import each_batch
@@ -97,7 +97,7 @@ def write_encoded(batches: Iterable[Encoded], path: AnyPath, kind: Format | str,
                 log.warning("note: %s: left out, since it has no shapes", page)
             yield from batch.contents
         if blanks and not (output.count or output.errors):
-            raise NoInkError(f"no ink to write: no page has shapes, and {name} cannot hold a blank page")
+            raise all_blank(name)
 
     if isinstance(kind, str) or kind.holds_one:
         _write_files(contents(), output, kind if isinstance(kind, str) else kind.suffixes[0], _is_folder(path))

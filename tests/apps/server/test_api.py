@@ -139,7 +139,7 @@ def test_teaching_from_a_zip_to_a_model_that_the_library_opens(api, tmp_path):
         ("tidy", {"files": {"photo": ("a.png", b"")}}, 422, '"file"'),
         ("tidy", {"content": b"x", "headers": {"content-type": "multipart/form-data"}}, 422, "form is damaged"),
         ("tidy?sensitivity=2", {"json": BOX}, 422, "sensitivity"),
-        ("tidy?shapes_only=true&format=ndjson", {"json": {"drawing": [[[1], [1]]]}}, 422, "no shapes"),
+        ("tidy?shapes_only=true&format=ndjson", {"json": {"drawing": [[[1], [1]]]}}, 422, "has shapes"),
         ("convert?format=svg", {"json": BOX | {"mm_per_unit": 10**400}}, 422, "mm_per_unit"),
         ("tidy?width=wide", {"json": BOX}, 422, "width"),
         ("recognize?labels=cta", {"json": BOX}, 422, "did you mean 'cat'"),
@@ -187,3 +187,16 @@ def test_an_allowed_origin_and_a_link_get_through(api, server):
     page = api.get(server, headers={"sec-fetch-site": "cross-site", "sec-fetch-dest": "document"})
     assert page.status_code == 200
     assert "frame-ancestors 'none'" in page.headers["content-security-policy"]
+
+
+def test_a_file_with_no_name_goes_by_its_media_type(api):
+    picture = api.post("convert?format=png", json=BOX).content
+    wanted = api.post("recognize", **upload("a.png", picture)).json()["guesses"]
+    assert api.post("recognize", files={"file": ("blob", picture, "image/png")}).json()["guesses"] == wanted
+    assert api.post("recognize", content=picture, headers={"content-type": "image/png"}).json()["guesses"] == wanted
+
+
+def test_an_option_in_the_form_is_not_passed_over(api):
+    file = upload("a.json", json.dumps(BOX))
+    assert "?width=" in api.post("tidy", data={"width": "80mm"}, **file).json()["error"]
+    assert api.post("tidy", data={"submit": "Send"}, **file).status_code == 200

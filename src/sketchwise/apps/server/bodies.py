@@ -3,7 +3,7 @@
 import logging
 import math
 import tempfile
-from collections.abc import Generator, Iterator
+from collections.abc import Collection, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -22,8 +22,14 @@ from sketchwise.formats.notices import Notices
 from sketchwise.formats.reading import read_source
 from sketchwise.formats.rows import parse_row
 from sketchwise.formats.sources import Source
+from sketchwise.formats.table import PICTURES, format_of
 
 logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # a damaged form is the client's to hear about
+
+FORM = "multipart/form-data"
+SUFFIXES = {f"image/{suffix[1:]}": suffix for suffix in PICTURES} | {
+    "image/svg+xml": ".svg", "application/pdf": ".pdf", "application/zip": ".zip", "application/inkml+xml": ".inkml",
+}  # fmt: skip
 
 
 class Remarks(Notices):
@@ -43,15 +49,16 @@ class Remarks(Notices):
 
 @dataclass(frozen=True)
 class Body:
-    """A JSON row, a JSON list of rows, or a form with one `file`."""
+    """A JSON row, a JSON list of rows, a form with one `file`, or a bare file of a type in `SUFFIXES`."""
 
     content_type: str
     content: bytes
+    options: Collection[str] = ()  # the route's, which a form must not seem to set
     remarks: Remarks = field(default_factory=Remarks)
 
     @property
     def is_upload(self) -> bool:
-        return self.content_type.lower().startswith("multipart/form-data")
+        return _media_type(self.content_type) in (FORM, *SUFFIXES)
 
     def one(self, index: int | None) -> Sketch:
         """Return the only sketch, or the one at `index`."""
@@ -122,15 +129,28 @@ class Body:
                 raise type(fault)(f"{name}: {fault}") from None
 
     def _file(self) -> tuple[str, bytes]:
+        if suffix := SUFFIXES.get(_media_type(self.content_type)):
+            return f"upload{suffix}", self.content
+        fields: list[Any] = []
         files: list[Any] = []
         headers = {"Content-Type": self.content_type.encode("latin-1")}
         try:
-            parser = create_form_parser(headers, None, files.append, config={"MAX_MEMORY_FILE_SIZE": math.inf})
+            parser = create_form_parser(headers, fields.append, files.append, config={"MAX_MEMORY_FILE_SIZE": math.inf})
             parser.write(self.content)
             parser.finalize()
         except (FormParserError, ValueError) as fault:
             raise InputError(f"the form is damaged: {fault}") from None
         if [file.field_name for file in files] != [b"file"]:
             raise InputError('the form should hold one upload, called "file"; options go in the query')
+        for option in self.options:
+            if any(field.field_name == option.encode() for field in fields):
+                raise InputError(f"{option} is in the form: options go in the query, as in ?{option}=...")
         name = PureWindowsPath((files[0].file_name or b"").decode(errors="replace")).name  # splits at / and \
-        return name or "the upload", files[0].file_object.getvalue()
+        if not (format_of(name) or name.lower().endswith(".zip")):  # a browser calls a canvas's picture "blob"
+            media_type = _media_type(files[0].content_type or "")
+            name = (name or "upload") + (SUFFIXES | {"application/json": ".json"}).get(media_type, "")
+        return name, files[0].file_object.getvalue()
+
+
+def _media_type(content_type: str) -> str:
+    return content_type.partition(";")[0].strip().lower()

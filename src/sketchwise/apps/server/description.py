@@ -147,5 +147,6 @@ def body(many: bool = False, required: bool = True) -> dict[str, Any]:
     content = {
         "application/json": {"schema": {"anyOf": [row, {"type": "array", "items": row}]} if many else row},
         "multipart/form-data": {"schema": form},
+        "image/png": {"schema": {"type": "string", "format": "binary"}},
     }
     return {"requestBody": {"required": required, "content": content}}

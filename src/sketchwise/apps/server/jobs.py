@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import sketchwise as sw
 from sketchwise.apps.server.bodies import Body
-from sketchwise.core.errors import NoInkError, UsageError
+from sketchwise.core.errors import UsageError
 from sketchwise.core.shapes import Page
-from sketchwise.formats.flattening import flattened
+from sketchwise.formats.encoding import all_blank, encode_pages
 from sketchwise.formats.json_tree import ENCODER
 from sketchwise.formats.rows import row_of
 from sketchwise.formats.table import format_to_write
@@ -119,12 +119,12 @@ def _json(value: Any) -> Reply:
 
 def _file(pages: list[Page], format: str, stem: str) -> Reply:
     row, content = format_to_write("-", format), io.BytesIO()
-    if not row.holds_one:
-        if not all(page.shapes or page.untouched for page in pages):
-            raise NoInkError(f"no ink to write: the page has no shapes, and {format} cannot hold a blank page")
-        row.writing.write([row.writing.pack(sw.Sketches(map(flattened, pages)))], content)
-    elif len(pages) == 1:
-        row.writing.write_page(pages[0], content)
-    else:
+    if row.holds_one and len(pages) > 1:
         raise UsageError(f"{format} holds one sketch, and here are {len(pages):,}: choose one with the option index")
+    if not (parts := encode_pages(pages, row).contents):
+        raise all_blank(row.name)
+    if row.holds_one:
+        content.write(parts[0][1])
+    else:
+        row.writing.write(parts, content)
     return Reply(content.getvalue(), stem + row.suffixes[0])

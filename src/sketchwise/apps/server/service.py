@@ -6,6 +6,7 @@ import secrets
 from collections import OrderedDict
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import ExitStack, asynccontextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -64,6 +65,7 @@ class Service:
         """
         with ExitStack() as held:
             body, large = await self._body(request, lambda: held.enter_context(self.files.place()))
+            body = replace(body, options=tuple(options))
             lane = self.files if large or body.is_upload else lane
             if not large:  # a large body took its place as it came in
                 held.enter_context(lane.place())
