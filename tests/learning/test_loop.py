@@ -68,3 +68,12 @@ def test_a_checkpoint_cut_short_is_passed_over(tmp_path, kept):
     (file,) = tmp_path.iterdir()
     file.write_bytes(file.read_bytes()[: int(kept * file.stat().st_size)])
     assert trained(checkpoints=tmp_path)[1] == 80
+
+
+def test_a_short_run_leaves_batch_norm_with_the_statistics_of_the_data():
+    faint = INPUTS / 100  # as sparse ink is, next to the variance of 1 that the layer starts with
+    network, _ = loop.train_network(
+        lambda: nn.Sequential(nn.BatchNorm1d(4), nn.Linear(4, 2)), 128, lambda chosen, rng: (faint[chosen],),
+        lambda network, inputs: network(inputs).square().mean(), loop.Schedule(20, 128), Options(device="cpu"),
+    )  # fmt: skip
+    assert network[0].running_var.numpy() == pytest.approx(faint.var(0), rel=0.05) and network[0].momentum == 0.1

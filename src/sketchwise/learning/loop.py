@@ -35,6 +35,7 @@ T = TypeVar("T")
 Arrays = tuple[NDArray[Any], ...]
 CHECKPOINT_SECONDS = 30.0
 WARM_UP_STEPS = 80  # over which the learning rate rises, at most; it then falls linearly to nothing
+FORGETTING = 10  # batch norm's running means cover at most a tenth of the steps so far, or a short run's would be stale
 LEAST_SHARE = 16  # examples of a batch in one process; with fewer, batch norm costs accuracy (Wu and He, 2018)
 LONG_RUN = 3600.0  # seconds, from which the user is told early what to expect
 
@@ -107,6 +108,9 @@ def train_network(
     peaks = [group["lr"] for optimizer in optimizers for group in optimizer.param_groups]
     step, seconds = _resume(checkpoint, [network, *optimizers])  # which replaces the groups
     rates = list(zip((group for optimizer in optimizers for group in optimizer.param_groups), peaks, strict=True))
+    momenta = {
+        layer: layer.momentum for layer in network.modules() if isinstance(layer, nn.BatchNorm1d | nn.BatchNorm2d)
+    }
     began, saved, allowed = time.monotonic() - seconds, seconds, 60 * (options.minutes or math.inf)
     _follow_leader(network)
     losses, reported, first_step, first_second = torch.zeros((), device=device), (0, step), step, seconds
@@ -115,6 +119,8 @@ def train_network(
             break
         for group, peak in rates:
             group["lr"] = peak * min((step + 1) / min(WARM_UP_STEPS, steps / 20), 1) * (1 - done)
+        for layer, momentum in momenta.items():
+            layer.momentum = momentum and max(momentum, min(FORGETTING / (step + 1), 1))
         _seed(device, (options.seed * 1_000_003 + step) * own.size + own.rank)  # the same dropout after a resume
         with mixed_precision(device):
             loss = loss_of(network, *tensors)
@@ -136,6 +142,8 @@ def train_network(
             if saved == first_second and left > LONG_RUN and not options.minutes:
                 log.info("about %s to go; --minutes sets a limit", timedelta(minutes=round(left / 60)))
             _save(checkpoint, [network, *optimizers], step, saved := seconds)
+    for layer, momentum in momenta.items():
+        layer.momentum = momentum
     _follow_leader(network)
     if not all(weight.isfinite().all() for weight in network.parameters()):
         raise SketchwiseError("training diverged: try another seed")
