@@ -81,7 +81,7 @@ def train(
             examples, held = _split(examples, given, chosen)
         if team().size > 1:
             agree("sketches", examples.digest if isinstance(examples, Deck) else _digest_of(examples))
-            if not _trains_a_network(chosen):
+            if not (METHODS[chosen.method].steps or chosen.fine_tune or chosen.combine):
                 log.warning("%s trains no network, so more processes make it no faster", chosen.method)
         with needs_extra("train", f"the method {chosen.method}"):
             model: Model = fitter.fit(examples, held, chosen)
@@ -149,13 +149,7 @@ def _streaming_method(intake: Intake, method: str | None, options: Options, memo
 
 
 def _can_stream(method: str, options: Options) -> bool:
-    return (method in ("compact", "strokes") or (method == "pretrained" and options.fine_tune)) and not options.lessons
-
-
-def _trains_a_network(options: Options) -> bool:
-    if options.method == "pretrained":
-        return options.fine_tune or options.combine
-    return METHODS[options.method].fits not in ("few_shot", "kernel_svm", "fisher", "ngram")
+    return METHODS[method].streams and (METHODS[method].steps or options.fine_tune) and not options.lessons
 
 
 def _validation_set(intake: Intake, memory: float | None, seed: int) -> Sketches:
