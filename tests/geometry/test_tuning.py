@@ -102,3 +102,10 @@ def test_the_command_writes_plots_and_a_file_that_segment_takes(run, strokes, tm
     ]
     assert run("segment", data, "--params", out, "--method", "learned").status == 2
     assert run("tune", data, "-o", data).status == 2 and len(sw.read(data)) == len(strokes)
+
+
+def test_a_stream_is_scored_as_its_sketches_are_together():
+    rows = [sw.Sketch([inked(*FIGURES["LLA"])], fields={"pieces": pieces}) for pieces in ("LLA", None, "LL", "LLA")]
+    score = score_pieces(sw.Sketches(rows).batches(1))
+    assert (score.count, score.accuracy, score.piece_accuracy) == (3, 2 / 3, 7 / 8)
+    assert (score.mixed_count, score.mixed_accuracy, score.figures) == (2, 1, {"LL": 0, "LLA": 1})

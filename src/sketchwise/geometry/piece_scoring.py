@@ -1,9 +1,10 @@
 """How often a method splits labelled strokes as their writers meant."""
 
+import itertools
 import re
 import time
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -13,8 +14,8 @@ import numpy as np
 from sketchwise.core.arrays import Points
 from sketchwise.core.errors import InputError
 from sketchwise.core.pieces import Ellipse, Piece
-from sketchwise.core.results import as_batch
-from sketchwise.core.sketch import Sketch
+from sketchwise.core.results import batches_of
+from sketchwise.core.sketch import Info, Sketch
 from sketchwise.core.sketches import Sketches
 from sketchwise.core.spreading import Workers
 from sketchwise.geometry.parameters import Params, choose
@@ -22,6 +23,7 @@ from sketchwise.geometry.segmenting import segment_strokes
 
 NEAR = 0.05  # of the ink's diagonal: how far apart, on average and both ways, right pieces and their ink may lie
 BATCH = 2048  # strokes that a worker scores in one go
+Given = Sketch | Iterable[Sketch] | Iterable[Sketches]
 Split = Callable[[Sequence[Points]], Sequence[Sequence[Piece]]]
 
 
@@ -34,6 +36,20 @@ class Label(NamedTuple):
     @property
     def spellings(self) -> set[str]:
         return {self.pieces[at:] + self.pieces[:at] for at in range(len(self.pieces) if self.closed else 1)}
+
+
+class Labelled(NamedTuple):
+    sketches: Sketches
+    labels: list[Label]
+
+    def __str__(self) -> str:
+        return f"the strokes from {self.sketches.ids[0]}"
+
+
+class _Mark(NamedTuple):
+    figure: str
+    meant: str  # as in `Label.pieces`
+    wrong: int  # pieces
 
 
 @dataclass(frozen=True)
@@ -54,70 +70,78 @@ class PieceScore:
 
 
 def score_pieces(
-    sketches: Sketch | Iterable[Sketch], method: str | None = None, params: Params = None,
-    cluster: Workers | None = None,
-) -> PieceScore:  # fmt: skip
-    """Segment the sketches that have a `pieces` field, and compare."""
+    sketches: Given, method: str | None = None, params: Params = None, cluster: Workers | None = None
+) -> PieceScore:
+    """Segment the sketches that have a `pieces` field, and compare. A stream of batches takes flat memory."""
     chosen, values = choose(method, params)
     return score_segmenter(sketches, chosen.name, partial(segment_strokes, method=chosen.name, params=values), cluster)
 
 
-def score_segmenter(
-    sketches: Sketch | Iterable[Sketch], name: str, split: Split, cluster: Workers | None = None
-) -> PieceScore:
+def score_segmenter(sketches: Given, name: str, split: Split, cluster: Workers | None = None) -> PieceScore:
     """`score_pieces` for any function from strokes to their pieces."""
-    batch, labels = labelled(sketches)
+    marks, seconds = Counter[_Mark](), 0.0
     # Not in threads, which would be counted in each other's time.
-    marks = list((cluster.spread if cluster else map)(partial(_mistakes_of, split), batch.batches(BATCH)))
-    wrong, seconds = np.concatenate([counts for counts, _ in marks]), sum(took for _, took in marks)
-    meant = np.array([len(label.pieces) for label in labels])
-    right, mixed = wrong == 0, np.array([{"L", "A"} <= set(label.pieces) for label in labels])
-    by_figure = defaultdict(list)
-    for word, label, hit in zip(batch.labels, labels, right.tolist(), strict=True):
-        by_figure[word or label.pieces].append(hit)
+    for found, took in (cluster.spread if cluster else map)(partial(_marks_of, split), _labelled_batches(sketches)):
+        marks.update(found)
+        seconds += took
+    figures, mixed = defaultdict[str, Counter[int]](Counter), Counter[int]()  # strokes, by their number of mistakes
+    for (figure, meant, wrong), count in marks.items():
+        figures[figure][wrong] += count
+        mixed[wrong] += count * ({"L", "A"} <= set(meant))
+    every = sum(figures.values(), Counter[int]())
+    pieces = sum(len(mark.meant) * count for mark, count in marks.items())
     return PieceScore(
         method=name,
-        count=len(labels),
-        accuracy=float(right.mean()),
-        piece_accuracy=float(1 - wrong.sum() / meant.sum()),
-        mixed_count=int(mixed.sum()),
-        mixed_accuracy=float(right[mixed].mean()) if mixed.any() else None,
-        figures={word: sum(hits) / len(hits) for word, hits in sorted(by_figure.items())},
+        count=every.total(),
+        accuracy=every[0] / every.total(),
+        piece_accuracy=1 - sum(wrong * count for wrong, count in every.items()) / pieces,
+        mixed_count=mixed.total(),
+        mixed_accuracy=mixed[0] / mixed.total() if mixed.total() else None,
+        figures={figure: counts[0] / counts.total() for figure, counts in sorted(figures.items())},
         seconds=seconds,
     )
 
 
-def _mistakes_of(split: Split, batch: Sketches) -> tuple[list[int], float]:
-    """Return how many pieces of each stroke are wrong, and the seconds that segmenting took."""
-    strokes = batch.ink.by_stroke(batch.ink.points)
+def _marks_of(split: Split, job: Labelled) -> tuple[list[_Mark], float]:
+    """Return each stroke's mark, and the seconds that segmenting took."""
+    strokes = job.sketches.ink.by_stroke(job.sketches.ink.points)
     split(strokes[:1])  # loading and compiling are not timed
     began = time.process_time()
     found = split(strokes)
     seconds = time.process_time() - began
-    return [
-        mistakes(spell(pieces), label) if follows(pieces, stroke) else len(label.pieces)
-        for pieces, stroke, label in zip(found, strokes, labelled(batch)[1], strict=True)
-    ], seconds
+    marks = []
+    for pieces, stroke, word, label in zip(found, strokes, job.sketches.labels, job.labels, strict=True):
+        wrong = mistakes(spell(pieces), label) if follows(pieces, stroke) else len(label.pieces)
+        marks.append(_Mark(word or label.pieces, label.pieces, wrong))
+    return marks, seconds
 
 
-def labelled(sketches: Sketch | Iterable[Sketch]) -> tuple[Sketches, list[Label]]:
+def labelled(sketches: Given) -> Labelled:
     """Return the sketches that have a `pieces` field, and their labels. Raises `InputError` at one that is unusable."""
-    batch = as_batch(sketches)
-    batch = batch[np.array([info.fields.get("pieces") is not None for info in batch.infos], bool)]
-    if not len(batch):
+    batches, labels = zip(*_labelled_batches(sketches), strict=True)
+    return Labelled(Sketches.join(batches), list(itertools.chain(*labels)))
+
+
+def _labelled_batches(sketches: Given) -> Iterator[Labelled]:
+    places = itertools.count()
+    for whole in batches_of(sketches, BATCH):
+        if batch := whole[np.array([info.fields.get("pieces") is not None for info in whole.infos], bool)]:
+            strokes = np.diff(batch.ink.sketch_starts).tolist()
+            yield Labelled(batch, list(map(_label_of, batch.infos, strokes, places)))
+    if not next(places):
         raise InputError('no sketch has a "pieces" field, such as "pieces": "LLA" for two lines and an arc')
-    labels: list[Label] = []
-    for info, stroke_count in zip(batch.infos, np.diff(batch.ink.sketch_starts).tolist(), strict=True):
-        pieces, closed = info.fields["pieces"], info.fields.get("closed") or False
-        place = ", ".join(filter(None, [info.source, f"sketch {info.id or len(labels)}"]))
-        if not isinstance(pieces, str) or not re.fullmatch("O|[LA]{1,1000}", pieces):
-            raise InputError(f'{place}: "pieces" must be "O", or up to 1,000 of L and A, not {str(pieces)[:40]!r}')
-        if closed not in (True, False):
-            raise InputError(f'{place}: "closed" must be true or false, not {str(closed)[:40]!r}')
-        if stroke_count != 1:
-            raise InputError(f'{place}: "pieces" describes one stroke, and this sketch has {stroke_count}')
-        labels.append(Label(pieces, bool(closed)))
-    return batch, labels
+
+
+def _label_of(info: Info, stroke_count: int, at: int) -> Label:
+    pieces, closed = info.fields["pieces"], info.fields.get("closed") or False
+    place = ", ".join(filter(None, [info.source, f"sketch {info.id or at}"]))
+    if not isinstance(pieces, str) or not re.fullmatch("O|[LA]{1,1000}", pieces):
+        raise InputError(f'{place}: "pieces" must be "O", or up to 1,000 of L and A, not {str(pieces)[:40]!r}')
+    if closed not in (True, False):
+        raise InputError(f'{place}: "closed" must be true or false, not {str(closed)[:40]!r}')
+    if stroke_count != 1:
+        raise InputError(f'{place}: "pieces" describes one stroke, and this sketch has {stroke_count}')
+    return Label(pieces, bool(closed))
 
 
 def spell(pieces: Sequence[Piece]) -> str:

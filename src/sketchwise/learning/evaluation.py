@@ -62,9 +62,9 @@ def evaluate(
 
         if len(methods) > 1:
             raise UsageError("score one segmenting method at a time")
-        return score_pieces(Sketches.join(batches), next(iter(methods), None), params, cluster)
+        return score_pieces(batches, next(iter(methods), None), params, cluster)
     if methods:
         raise UsageError(f'{methods[0]!r} is not among {CLASSIFIERS}; a segmenting method needs rows with "pieces"')
     if chosen.job == "parts" if chosen else "parts" in fields:
-        return import_module("sketchwise.learning.part_scoring").score_parts(Sketches.join(batches), chosen, cluster)
+        return import_module("sketchwise.learning.part_scoring").score_parts(batches, chosen, cluster)
     return score_classes(chosen or load_model(), batches, cluster)
