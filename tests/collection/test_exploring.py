@@ -109,3 +109,6 @@ def test_a_stream_too_long_to_hold_is_refused_or_sampled(run, tmp_path, monkeypa
     assert refused.status == 1 and "--per-class" in refused.err and not (tmp_path / "report").exists()
     found = run("explore", rows, "-o", tmp_path / "report", "--per-class", 4, "--json").rows[0]
     assert [one["count"] for one in found["classes"]] == [4, 4, 4] and "rows.ndjson:31" in found["errors"][0]
+    assert (found["count"], found["sampled_from"]) == (12, 30)
+    assert "12 sketches, drawn at random from 30,\nin 3 classes" in (tmp_path / "report/index.html").read_text()
+    assert sw.explore(doodles(2), per_class=4).sampled_from is None

@@ -47,7 +47,7 @@ def explore(
         raise UsageError(f"the seed must not be negative, as {seed} is")
     check_per_class(per_class)
     recogniser, rng = load_model(model, "classify"), np.random.default_rng(seed)
-    given = _all_of(sketches) if per_class is None else _some_of(batches_of(sketches), per_class, seed)
+    given, offered = (_all_of(sketches), 0) if per_class is None else _some_of(batches_of(sketches), per_class, seed)
     batch, indexes = sound_only(given), np.flatnonzero(given.sound)
     names, classes = classes_of(batch) if labels else ((), np.full(len(batch), -1))
     looks = look_at(batch, recogniser, rng, cluster)
@@ -78,6 +78,7 @@ def explore(
             Duplicates(tuple(indexes[same].tolist()), alike) for same, alike in duplicates(batch, looks.thumbnails, rng)
         ),
         tuple(map(Place, indexes[mapped].tolist(), *cells_of(looks.features[mapped], rng).T.tolist())),
+        offered if offered > len(batch) else None,
     )
 
 
@@ -92,17 +93,20 @@ def _all_of(sketches: Iterable[Sketch] | Iterable[Sketches]) -> Sketches:
     return Sketches.join(batches)
 
 
-def _some_of(batches: Iterable[Sketches], per_class: int, seed: int) -> Sketches:
-    """Return the sample, and after it the places that hold errors."""
+def _some_of(batches: Iterable[Sketches], per_class: int, seed: int) -> tuple[Sketches, int]:
+    """Return the sample, followed by the places that hold errors; and how many sketches it was drawn from."""
     failed: list[Sketch] = []
+    count = 0
 
     def sound() -> Iterator[Sketches]:
+        nonlocal count
         for batch in batches:
+            count += len(batch)
             failed.extend(batch[~batch.sound])
             yield batch.without_errors()
 
     sample = sample_per_class(sound(), per_class, seed)
-    return Sketches.join([sample, Sketches(failed)]) if failed else sample
+    return Sketches.join([sample, Sketches(failed)]) if failed else sample, count - len(failed)
 
 
 def _name_for(sketches: Sketches, model: Model) -> str | None:

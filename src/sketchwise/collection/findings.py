@@ -65,6 +65,7 @@ class Exploration:
     suspects: tuple[Suspect, ...]  # most doubtful first
     duplicates: tuple[Duplicates, ...]  # most alike first
     map: tuple[Place, ...]
+    sampled_from: int | None = None  # how many sketches there were, if only some of each class were studied
 
     @property
     def count(self) -> int:
@@ -102,6 +103,7 @@ class Exploration:
         return {
             "format": FORMAT_VERSION,
             "count": self.count,
+            **({"sampled_from": self.sampled_from} if self.sampled_from else {}),
             "classes": [of_class(found) for found in self.classes],
             "suspects": [
                 {**named(sketch), "label": label, "suggested": suggested, "probability": probability}

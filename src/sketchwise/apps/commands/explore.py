@@ -42,6 +42,7 @@ def command(
     if as_json:
         print_json([found.to_json()])
     else:
-        say(f"Explored {counted(found.count, 'sketch')}: open {out / INDEX}")
+        sample = f" of {found.sampled_from:,}" if found.sampled_from else ""
+        say(f"Explored {counted(found.count, 'sketch')}{sample}: open {out / INDEX}")
     if found.errors:
         raise typer.Exit(1)
