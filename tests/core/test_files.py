@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -71,3 +72,17 @@ def test_a_run_that_is_still_going_keeps_its_work(tmp_path):
             quick.write_text("quick")
         assert (tmp_path / "out").read_text() == "quick"
     assert [path.read_text() for path in tmp_path.iterdir()] == ["slow"]
+
+
+def test_a_folder_that_cannot_be_written_is_reported_by_the_name_that_was_given(run, tmp_path, monkeypatch):
+    (source := tmp_path / "in.ndjson").write_text('{"drawing": [[[0, 9], [0, 9]]]}')
+    mkdir = Path.mkdir
+
+    def refusing(path, *arguments, **options):  # permissions would not stop root
+        if path.parent == tmp_path:
+            raise PermissionError(13, "Permission denied", str(path))
+        mkdir(path, *arguments, **options)
+
+    monkeypatch.setattr(Path, "mkdir", refusing)
+    outcome = run("convert", source, tmp_path / "out.ndjson")
+    assert (outcome.status, outcome.err) == (1, f"error: {tmp_path / 'out.ndjson'}: Permission denied\n")

@@ -5,6 +5,7 @@ import logging
 import os
 import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -53,6 +54,8 @@ def main(arguments: list[str] | None = None) -> None:
     # Only the command that was asked for is imported: start-up time is a feature.
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
         app.command(name)(import_module(f"sketchwise.apps.commands.{name}").command)
+    if sys.stdout is None:  # closed, as under some service managers
+        sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):  # files and pipes get UTF-8; a terminal gets what it can show
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
@@ -67,5 +70,8 @@ def main(arguments: list[str] | None = None) -> None:
     except BrokenPipeError:  # as under `| head`
         sys.exit(1)
     except (SketchwiseError, OSError) as fault:
-        say(f"error: {fault}")
+        if isinstance(fault, OSError) and fault.filename and not fault.filename2:
+            say(f"error: {fault.filename}: {fault.strerror}")
+        else:
+            say(f"error: {fault}")
         sys.exit(2 if isinstance(fault, UsageError) else 1)

@@ -9,7 +9,7 @@ from sketchwise.formats.table import WRITTEN
 
 Inputs = Annotated[
     list[Path],
-    typer.Argument(metavar="INPUT...", help="Files, folders, zip archives, or - for ndjson on standard input."),
+    typer.Argument(metavar="INPUT", help="Files, folders, zip archives, or - for ndjson on standard input."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, one line a result, and nothing else.")]
 ModelFolder = Annotated[

@@ -20,7 +20,7 @@ def _option(*names: str, help: str, metavar: str | None = None) -> Any:
 
 Data = Annotated[
     list[Path],
-    typer.Argument(metavar="DATA...", help="Labelled files, folders of class folders, zip archives, or - for ndjson."),
+    typer.Argument(metavar="DATA", help="Labelled files, folders of class folders, zip archives, or - for ndjson."),
 ]
 _TRAINING = {
     "rotate": Annotated[bool, _option("--rotate", help="A sketch turned any way keeps its class.")],

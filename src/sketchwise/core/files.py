@@ -44,6 +44,8 @@ def scratch_folder(within: Path, name: str) -> Iterator[Path]:
         holder.mkdir(0o700)
     except FileExistsError:  # another run is making the same thing
         holder = Path(tempfile.mkdtemp(prefix=".sketchwise-", dir=within))
+    except OSError as fault:  # the user knows nothing of the hidden folder
+        raise OSError(fault.errno, fault.strerror, str(within / name)) from None
     with ExitStack() as held:
         with suppress(OSError):  # where there are no locks, nothing is ever taken for abandoned
             held.enter_context(_locked(holder))

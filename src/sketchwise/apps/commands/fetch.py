@@ -10,7 +10,7 @@ from sketchwise.formats.fetching import NAMES, fetch
 
 
 def command(
-    names: Annotated[list[str], typer.Argument(metavar="NAME...", help=f"{NAMES}.")],
+    names: Annotated[list[str], typer.Argument(metavar="NAME", help=f"{NAMES}.")],
     mirror: Annotated[str | None, typer.Option(metavar="URL", help="Ask this server in place of the makers'.")] = None,
     as_json: AsJson = False,
 ) -> None:

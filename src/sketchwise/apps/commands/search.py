@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def command(
-    queries: Annotated[list[Path], typer.Argument(metavar="QUERY...", help="Sketches, or photos of sketches.")],
+    queries: Annotated[list[Path], typer.Argument(metavar="QUERY", help="Sketches, or photos of sketches.")],
     data: Annotated[list[Path], typer.Option("--in", metavar="DATA", help="The collection. May be given again.")],
     top: Annotated[int, typer.Option(min=1, help="How many matches to give.")] = 10,
     model: ModelFolder = None,

@@ -12,7 +12,7 @@ from sketchwise.core.errors import UsageError
 
 def command(
     data: Annotated[
-        list[Path], typer.Argument(metavar="DATA...", help='One-stroke sketches with a "pieces" field, such as "LLA".')
+        list[Path], typer.Argument(metavar="DATA", help='One-stroke sketches with a "pieces" field, such as "LLA".')
     ],
     out: Annotated[Path, typer.Option("--out", "-o", metavar="FILE", help="Where to write the file for --params.")],
     method: Annotated[str | None, typer.Option(metavar="NAME", help="learned (the default) or segsgeo.")] = None,
