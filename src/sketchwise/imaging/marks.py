@@ -79,8 +79,8 @@ def cover_of(strength: Pixels, floor: Pixels, *, blurred: bool = False) -> Pixel
     floor = cv2.max(floor, scaled(cv2.dilate(peak, square(3)), SETTINGS.faint_crest))
     for kernel in np.ones((1, reach), np.uint8), np.ones((reach, 1), np.uint8):
         is_crest = cv2.morphologyEx(strength, cv2.MORPH_TOPHAT, kernel) >= floor
-        is_crest &= (cover < HALF) & (strength == cv2.dilate(strength, kernel))
-        np.putmask(cover, is_crest, HALF)
+        is_crest &= strength == cv2.dilate(strength, kernel)
+        cover = cv2.max(cover, is_crest.view(np.uint8) * HALF)
     return cover
 
 

@@ -37,9 +37,12 @@ def find_ruling(contrast: Contrast) -> tuple[Floats, Pixels] | None:
     if contrast.noise is None and _ring_crossings(contrast.strength, 0.08, 0.02 * ink) < SETTINGS.least_lines:
         return None
     strength, block = shrunk(contrast.strength, SETTINGS.side)
+    all_pale = _ring_crossings(strength, 0.03, 0.4 * ink) < 2 * SETTINGS.least_lines  # no dark lines run off the page
+    if all_pale and contrast.noise is None and not _has_enough_pale(strength, ink):
+        return None
     grain = 0 if contrast.noise is None else quantile(contrast.noise[::8, ::8].copy(), 0.5)
     faint = crests = _crests(strength, min(max(1.3 * grain / math.sqrt(block), 2.5), 12))
-    if _ring_crossings(strength, 0.03, 0.4 * ink) < 2 * SETTINGS.least_lines:  # no dark lines run off the page
+    if all_pale:
         faint = crests & (strength < max(SETTINGS.fainter * quantile(strength, 0.995, crests), SETTINGS.darkest))
     if not _has_enough_line(faint):
         return None
@@ -76,8 +79,8 @@ def find_ruling(contrast: Contrast) -> tuple[Floats, Pixels] | None:
 def _ring_crossings(strength: Pixels, inset: float, level: float) -> int:
     """Count the lines that cross a frame set in from the picture's edge by that share of it."""
     margin = max(round(inset * min(strength.shape)), 1)
-    frames = (rim(strength[at:-at, at:-at]) for at in (margin, margin + 4))  # one may lie right on a line
-    return max(int(np.count_nonzero(np.diff(frame > level))) for frame in frames) // 2
+    frames = (rim(strength[at:-at, at:-at]) > int(level) for at in (margin, margin + 4))  # one may lie on a line
+    return max(int(np.count_nonzero(frame[1:] != frame[:-1])) for frame in frames) // 2
 
 
 def _without_crossings(excess: Pixels, level: float) -> Pixels:
@@ -87,6 +90,13 @@ def _without_crossings(excess: Pixels, level: float) -> Pixels:
     is_ink[labels[excess > min(0.6 * level, 60)]] = 1
     is_ink[0] = 0
     return is_ink.take(labels)
+
+
+def _has_enough_pale(strength: Pixels, ink: int) -> bool:
+    """Rule out a clean drawing cheaply: its only pale pixels are the edges of dark lines."""
+    is_pale = cv2.dilate(strength, square(3)) < max(round(SETTINGS.fainter * ink), SETTINGS.darkest)
+    needed = SETTINGS.least_lines * SETTINGS.span * min(strength.shape)
+    return bool(np.count_nonzero(is_pale & (strength > 0)) >= needed / 2)
 
 
 def _has_enough_line(crests: Pixels) -> bool:
