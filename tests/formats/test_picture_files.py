@@ -154,3 +154,23 @@ def test_a_thumbnail_is_not_a_page(tmp_path):
 @pytest.mark.parametrize("name", ["a.png", "a.webp", "a.jpg"])
 def test_damaged_exif_does_not_spoil_the_pixels(saved, name):
     assert sw.read(saved(PAGE, name, exif=b"Exif\0\0not a table", dpi=(300, 300)))[0].bounds == BOUNDS
+
+
+def test_white_made_transparent_leaves_no_fringe(saved):
+    grainy = Image.open(saved(PAGE, "a.jpg", quality=60))
+    (sketch,) = sw.read(saved(grainy, "a.png", transparency=255))
+    assert (len(sketch.strokes), sketch.bounds, sketch.widths[0]) == (1, BOUNDS, pytest.approx(4, abs=1))
+
+
+def test_white_ink_beside_black_is_no_fringe(saved):
+    pixels = np.zeros((200, 300, 2), np.uint8)
+    pixels[50:54, 40:260], pixels[20:180, 148:152] = (0, 255), (255, 255)
+    assert sw.read(saved(Image.fromarray(pixels), "a.png"))[0].bounds == pytest.approx((40, 20, 260, 180), abs=3)
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_a_fax_is_not_squashed(saved, turned):
+    fax = PAGE.resize((300, 100)).convert("1", dither=Image.Dither.NONE)
+    fax, dpi = (fax.transpose(Image.Transpose.ROTATE_90), (100, 200)) if turned else (fax, (200, 100))
+    (sketch,) = sw.read(saved(fax, "a.tif", dpi=dpi, compression="group4", tiffinfo={TAG.Orientation: 1 + 5 * turned}))
+    assert (sketch.bounds, sketch.mm_per_unit) == (BOUNDS, 25.4 / 200)

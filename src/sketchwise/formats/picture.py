@@ -14,11 +14,11 @@ from sketchwise.core.limits import MAX_PIXELS
 from sketchwise.core.sketch import Sketch
 from sketchwise.formats.pages import read_pages
 from sketchwise.formats.sources import Source
-from sketchwise.imaging.decoding import decode, tags_of
+from sketchwise.imaging.decoding import check_size, decode, tags_of
 from sketchwise.imaging.pictures import sketch_of_decoded
 
 MM_PER_INCH = 25.4
-LEAST_SCAN_DPI = 99
+LEAST_SCAN_DPI, LEAST_FAX_DPI = 99, 50
 SCREEN_DPIS = (120, 144, 168, 192, 216, 288, 384)  # 72 or 96, times a display's scale factor
 
 _DECODERS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "AVIF")  # some of Pillow's others start programs
@@ -44,8 +44,9 @@ def read(source: Source) -> Iterator[Sketch]:
         with decoding():
             if image.format == "TIFF":
                 image.seek(frames[index])
-            decoded = decode(image, may_draft=True)
-            mm_per_pixel = _mm_per_pixel(image)
+            square = _with_square_pixels(image)
+            decoded = decode(square, may_draft=True)
+            mm_per_pixel = _mm_per_pixel(image, square.info.get("dpi", (0, 0)))
         sketch = sketch_of_decoded(decoded, mm_per_pixel)
         return sketch.replace(label=image.info.get("Title") or None) if _is_ours(image) else sketch
 
@@ -92,9 +93,23 @@ def decoding() -> Iterator[None]:
         raise InputError(f"damaged picture: {fault}") from fault
 
 
-def _mm_per_pixel(image: Image.Image) -> float | None:
+def _with_square_pixels(image: Image.Image) -> Image.Image:
+    """Stretch a TIFF that was scanned more coarsely one way, as a fax is."""
+    dpi = [float(each) for each in image.info.get("dpi", (0, 0))]
+    if image.format != "TIFF" or not (min(dpi) >= LEAST_FAX_DPI and 1.01 * min(dpi) < max(dpi) <= 5 * min(dpi)):
+        return image
+    if image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8):  # its size is the upright one already
+        dpi.reverse()
+    width, height = (round(side * max(dpi) / each) for side, each in zip(image.size, dpi, strict=True))
+    check_size(width, height)
+    square = image.resize((width, height), Image.Resampling.NEAREST)
+    square.info["dpi"] = max(dpi), max(dpi)
+    return square
+
+
+def _mm_per_pixel(image: Image.Image, dpi: tuple[float, float]) -> float | None:
     """Return a scan's scale. Cameras and screenshots state a dpi too, but theirs says nothing about the drawing."""
-    across, down = (float(dpi) for dpi in image.info.get("dpi", (0, 0)))
+    across, down = map(float, dpi)
     if not 0 < across < 1e6 or not abs(across - down) <= 0.01 * across:
         return None
     if not _is_ours(image):

@@ -20,6 +20,7 @@ from sketchwise.imaging.masks import (
     shrunk,
     square,
     strongest,
+    weakest,
 )
 
 
@@ -36,6 +37,9 @@ class PaperSettings:
     scanned: int = 160  # level; a scanner shows paper at least this bright
     even: float = 0.8  # and its dimmest part has this share of the light of its brightest
     line_like: float = 0.3  # opaque parts are the ink itself if no more than this share of them is wider than a pen
+    halo_level: int = 200  # in every channel; opaque pixels this pale are white ink, or what is left of white paper
+    halo_reach: float = 0.04  # they are paper if they keep within this share of the picture of darker lines
+    halo_share: float = 0.9  # or at least this share of them does
 
 
 SETTINGS = PaperSettings()
@@ -84,6 +88,18 @@ def is_ink_alone(alpha: Pixels) -> bool:
     opaque = (shrunk(alpha, THUMBNAIL)[0] > alpha.max() // 2).view(np.uint8)
     wide = opened(opaque, max(SETTINGS.widest_pen * max(opaque.shape), 7))
     return alpha.min() < 16 and cv2.countNonZero(wide) <= SETTINGS.line_like * cv2.countNonZero(opaque)
+
+
+def has_halo(pixels: Pixels, alpha: Pixels, is_reduced: bool) -> bool:
+    """Say whether white paper was made clear by its colour, which leaves the pale edges of lines as solid as they."""
+    if not is_reduced and ((alpha > 0) & (alpha < 255)).any():
+        return False
+    is_pale = (alpha > 0) & (weakest(pixels) >= SETTINGS.halo_level)
+    if not is_pale.any():
+        return False
+    reach = square(2 * min(SETTINGS.halo_reach * max(alpha.shape), 16))  # JPEG's ripples end with their block
+    beside = is_pale & cv2.dilate(((alpha > 0) & ~is_pale).view(np.uint8), reach).view(bool)
+    return bool(np.count_nonzero(beside) > SETTINGS.halo_share * np.count_nonzero(is_pale))
 
 
 def flattened(pixels: Pixels, alpha: Pixels) -> Pixels:

@@ -86,7 +86,7 @@ def _on_paper(decoded: Decoded) -> tuple[Sheet, Contrast]:
     pixels, alpha = decoded.pixels, decoded.alpha
     _check_side(pixels, 5)  # OpenCV takes a smaller array for one pixel's channels
     if alpha is not None:
-        if paper.is_ink_alone(alpha):
+        if paper.is_ink_alone(alpha) and not paper.has_halo(pixels, alpha, decoded.pixel_size > 1):
             return Sheet(pixels), Contrast(alpha, alpha, None, pixels)
         pixels = paper.flattened(pixels, alpha)
 
