@@ -1,6 +1,8 @@
 """A real browser for tests: import both `browser_page` and `chromium`."""
 
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -26,3 +28,10 @@ def browser_page(chromium):
         page.on("pageerror", errors.append)
         yield page
     assert not errors
+
+
+def documented_script(page):
+    """The JavaScript example of a page in docs/."""
+    text = (Path(__file__).parents[1] / "docs" / page).read_text("utf-8")
+    (script,) = re.findall(r"^```js\n(.*?)^```$", text, re.MULTILINE | re.DOTALL)
+    return script

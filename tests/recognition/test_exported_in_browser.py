@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-from browser import browser_page, chromium  # noqa: F401
+from browser import browser_page, chromium, documented_script  # noqa: F401
 from drawn_symbols import symbols
 from exported import assert_like_python, assortment
 
@@ -75,3 +75,8 @@ def test_the_page_names_what_is_drawn_on_it(opened):
 
 def test_the_page_says_how_to_get_a_missing_model(opened):
     expect(opened(None, "The model did not load").locator("#guesses")).to_contain_text("sketchwise export")
+
+
+def test_the_example_in_the_docs(opened):
+    script = f"async () => {{ {documented_script('export.md')}return [best, unsure.data[0]]; }}"
+    assert opened(sw.load_model()).evaluate(script) == ["triangle", 0]
