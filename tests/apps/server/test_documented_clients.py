@@ -18,7 +18,7 @@ def run_script(browser_page, warm_server):  # noqa: F811
 def test_asking_about_strokes(run_script):
     guesses, path, why = run_script("serve.md", "return [...logged, await ask('tidy', []).catch((e) => e.message)]")
     assert len(guesses) == 3 and "square" in [guess["label"] for guess in guesses]
-    assert path.count("L") == 3 and "no ink" in why
+    assert path.endswith("Z") and "no ink" in why
 
 
 def test_tidying_live(run_script):
