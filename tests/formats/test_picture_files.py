@@ -89,7 +89,8 @@ def test_heic_is_read_upright_and_says_what_it_needs(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(("name", "options"), [("a.tif", {"dpi": (300, 300)}), ("a.pdf", {"resolution": 300})])
 def test_a_scan_of_several_pages_is_a_sketch_a_page_at_real_size(name, options, saved):
-    path = saved(PAGE, name, save_all=True, append_images=[BLANK, PAGE], **options)
+    later = [BLANK.copy(), PAGE.copy()]  # Pillow would give these the encoder's settings from their last saving
+    path = saved(PAGE, name, save_all=True, append_images=later, **options)
     first, blank, last = sw.Sketches.join(sw.stream(path))
     assert (first.id, last.id) == (f"{path}:1", f"{path}:3")
     assert "no ink" in blank.error
@@ -174,3 +175,8 @@ def test_a_fax_is_not_squashed(saved, turned):
     fax, dpi = (fax.transpose(Image.Transpose.ROTATE_90), (100, 200)) if turned else (fax, (200, 100))
     (sketch,) = sw.read(saved(fax, "a.tif", dpi=dpi, compression="group4", tiffinfo={TAG.Orientation: 1 + 5 * turned}))
     assert (sketch.bounds, sketch.mm_per_unit) == (BOUNDS, 25.4 / 200)
+
+
+@pytest.mark.parametrize(("make", "model", "size"), [("RICOH", "MP C3004", 25.4 / 200), ("RICOH", "GR III", None)])
+def test_a_copier_is_a_scanner_though_its_maker_sells_cameras(saved, make, model, size):
+    assert sw.read(saved(PAGE, "a.jpg", dpi=(200, 200), exif=exif(Make=make, Model=model)))[0].mm_per_unit == size

@@ -26,7 +26,9 @@ _HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b
 _TIFF_EXTRAS = (1, 4, 5)  # the kinds of frame that are a page's thumbnail or mask
 _CAMERA_TAGS = (ExifTags.Base.ExposureTime, ExifTags.Base.FNumber, ExifTags.Base.FocalLength)
 _SCANNERS = re.compile(
-    r"scan|lide|pixma|series|mf[cp]|epson|fujitsu|brother|xerox|kyocera|lexmark|hewlett|\bhp\b", re.I
+    r"scan|lide|pixma|series|mf[cp]|epson|fujitsu|brother|xerox|kyocera|lexmark|hewlett|\bhp\b|plustek|doxie|avision"
+    r"|bizhub|e-studio|aficio|imagerunner|\b(ir-adv|dr-|sharp (mx|bp)-|ricoh (mp|im) )",  # office copiers
+    re.I,
 )
 
 # The limit on pixels is ours, and is lower than the size at which Pillow warns.
