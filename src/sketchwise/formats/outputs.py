@@ -36,7 +36,8 @@ class Output:
     def __init__(self, path: AnyPath, inputs: Iterable[AnyPath] = ()) -> None:
         self.path, self.errors, self.count = Path(path), list[str](), 0
         self.is_stdout = str(path) == "-"
-        self._roots = [name_of(Path(given)) for given in inputs if is_collection(Path(given))]
+        roots = dict.fromkeys(PurePath(name_of(given)) for given in map(Path, inputs) if is_collection(given))
+        self._roots = {root: place for place, root in enumerate(roots)}
         self._taken: Counter[str] = Counter()
         self._placed = 0
         self._names_folder = names_folder(path)
@@ -90,7 +91,7 @@ class Output:
     def place_of(self, info: Info, suffix: str) -> Path:
         """Return a new path, relative to the folder: the input's own folders, then the label, then the name."""
         source, folders = PurePath(info.source or ""), []
-        if root := next((root for root in self._roots if source.is_relative_to(root)), None):
+        if root := self._root_of(source):
             folders = list(source.relative_to(root).parts[:-1])
             if len(self._roots) > 1:
                 folders.insert(0, Path(root).resolve().name)
@@ -106,6 +107,10 @@ class Output:
             name = f"{stem}-{self._taken[key]}"
         self._taken[str(folder / name).casefold()] = 1
         return folder / f"{name}{suffix}"
+
+    def _root_of(self, source: PurePath) -> PurePath | None:
+        """Return the first of the input folders and archives that holds a file."""
+        return min(self._roots.keys() & source.parents, key=self._roots.__getitem__, default=None)
 
     def _check_input(self, name: str) -> None:
         same = False
