@@ -1,14 +1,17 @@
 import importlib
 import logging
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 from numba import njit
 from numba.core.errors import TypingError
 
-from sketchwise.core import jit_shortcuts
+import sketchwise
+from sketchwise.core import jit_cache, jit_shortcuts
 from sketchwise.core.jit import inner, kernel
 
 KERNEL = """
@@ -47,7 +50,7 @@ def start(tmp_path, monkeypatch):
     monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path / "cache"))
 
     def started():
-        importlib.import_module("sketchwise.core.jit_cache")._source_digest.cache_clear()
+        jit_cache._source_digest.cache_clear()
         made = importlib.import_module("made_kernel")
         try:
             return made.answer(made.Pair(first=10, second=20)), sum(made.answer.stats.cache_hits.values())
@@ -83,11 +86,32 @@ def test_a_change_in_another_file_compiles_the_kernel_again(start, tmp_path, nam
     assert len(list(tmp_path.rglob("*.kernel"))) == 1
 
 
-def test_a_damaged_cache_is_replaced(start, tmp_path):
+@pytest.mark.parametrize(
+    "damaged",
+    [lambda whole: b"", lambda whole: whole[:100], lambda whole: whole[:300] + bytes(64) + whole[364:]],
+    ids=["empty", "cut short", "zeros in its machine code"],
+)
+def test_a_damaged_cache_is_replaced(start, tmp_path, damaged):
     start()
     (path,) = tmp_path.rglob("*.kernel")
-    path.write_bytes(path.read_bytes()[:100])
+    path.write_bytes(damaged(path.read_bytes()))
     assert [start(), start()] == [(21, 0), (21, 1)]
+
+
+def test_compiled_code_names_nothing_whose_change_the_cache_would_miss():
+    """Such as a constant that is reached through its module, an enum, or a variable of an outer function."""
+    package, functions = Path(sketchwise.__file__).parent, set()
+    for path in package.rglob("*.py"):
+        if re.search(r"^@(partial\()?(kernel|inner|inlined)\b", path.read_text("utf-8"), re.MULTILINE):
+            module = importlib.import_module(".".join(path.relative_to(package.parent).with_suffix("").parts))
+            functions |= {value.py_func for value in vars(module).values() if hasattr(value, "as_inner")}
+    assert len(functions) > 50
+    for function in functions:
+        assert function.__closure__ is None, function
+        for name in function.__globals__.keys() & jit_cache._names(function.__code__):
+            value = function.__globals__[name]
+            is_seen = jit_cache._described(value) is not None or type(value).__module__.startswith("numba.")
+            assert is_seen or getattr(value, "__name__", "") in ("numpy", "math", "cmath"), (function, name)
 
 
 def test_a_second_process_compiles_nothing():
@@ -125,6 +149,12 @@ def test_a_helper_is_compiled_once_whatever_constants_it_gets():
     assert len(helper.signatures) == 1
     with pytest.raises(KeyError, match="only kernels can call add"):
         helper(1, 2)
+
+
+def test_a_helper_does_not_take_fastmath_from_its_first_caller():
+    helper = inner(uncached("def lost(x, y): return x + y - y", "lost"))
+    kernel(uncached("def hasty(x, y): return lost(x, y)", "hasty", lost=helper), fastmath=True)(1.0, 1e30)
+    assert kernel(uncached("def exact(x, y): return lost(x, y)", "exact", lost=helper))(1.0, 1e30) == 0
 
 
 @pytest.mark.parametrize("name", ["gone", "get_executable"])

@@ -36,6 +36,7 @@ def inner(function: F, **options: Any) -> F:
 
 
 def _compiled(function: Callable[..., Any], **options: Any) -> Any:
+    options.setdefault("fastmath", False)  # or a helper takes that of whichever caller happens to be compiled first
     return njit(error_model="numpy", no_cfunc_wrapper=True, pipeline_class=_QuickCompiler, **options)(function)
 
 

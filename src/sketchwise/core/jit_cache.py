@@ -10,6 +10,7 @@ import inspect
 import logging
 import pickle
 import sys
+import zlib
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
@@ -42,7 +43,8 @@ class KernelCache(FunctionCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
             rtsys.initialize(context)
-            return CompileResult._rebuild(context, *pickle.loads(self._path(signature, context.codegen()).read_bytes()))
+            content = zlib.decompress(self._path(signature, context.codegen()).read_bytes())
+            return CompileResult._rebuild(context, *pickle.loads(content))
         except Exception as fault:
             log.debug("%s is not in the cache: %r", self.name, fault)
             return None
@@ -52,8 +54,9 @@ class KernelCache(FunctionCache):
             if compiled.library.has_dynamic_globals:  # addresses in this process
                 return
             path = self._path(signature, compiled.codegen)
+            content = dumps([() if _are_environments(part) else part for part in compiled._reduce()])
             with staged(path) as draft:
-                draft.write_bytes(dumps([() if _are_environments(part) else part for part in compiled._reduce()]))
+                draft.write_bytes(zlib.compress(content, 0))  # for its checksum: damaged machine code would be run
             for other in path.parent.glob(f"{self.name}-*.kernel"):
                 if _fingerprint(self.function) not in other.name:
                     other.unlink(missing_ok=True)

@@ -49,11 +49,6 @@ def _machine_code(context: Any, usual: Any, library: Any, *rest: Any) -> Any:
     return f"{{only kernels can call {library.name}}}".format
 
 
-@_instead_of(CPUContext, "create_cfunc_wrapper")
-def _no_entry_for_c(*_: Any) -> None:
-    pass
-
-
 @_instead_of(types.Dispatcher, "get_call_type")
 def _type_of_helper(callee: Any, usual: Any, context: Any, arguments: Any, keywords: Any) -> Any:
     """Call a kernel as an inner function, and compile a helper once, not once for each constant that it is given."""
