@@ -24,6 +24,7 @@ def browser_page(chromium):
     """A Playwright page. An error in its scripts fails the test."""
     errors = []
     with chromium.new_context(viewport={"width": 1280, "height": 800}) as context:
+        context.set_default_timeout(120_000)  # milliseconds; the other test process may be compiling
         page = context.new_page()
         page.on("pageerror", errors.append)
         yield page

@@ -102,8 +102,9 @@ def test_an_answer_comes_while_standard_input_is_still_open():
 
 
 def test_a_closed_pipe_ends_the_command_quietly():
-    with start("labels", stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        process.stdout.close()
+    readable, writable = os.pipe()
+    os.close(readable)  # before the command can write
+    with os.fdopen(writable) as pipe, start("labels", stdout=pipe, stderr=subprocess.PIPE) as process:
         assert (process.stderr.read(), process.wait()) == (b"", 1)
 
 

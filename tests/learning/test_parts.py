@@ -20,8 +20,10 @@ UNSEEN = drawn(3, first_seed=100)
 @pytest.fixture(scope="module")
 def studied(tmp_path_factory):
     """Both networks, fitted once, with a tiny image CNN."""
+    import torch
     from transformers import ResNetConfig, ResNetModel
 
+    torch.manual_seed(0)
     backbone = tmp_path_factory.mktemp("backbone")
     config = ResNetConfig(embedding_size=16, hidden_sizes=[16, 32], depths=[1, 1], layer_type="basic")
     ResNetModel(config).save_pretrained(backbone)

@@ -234,8 +234,11 @@ def test_downloads_sound_and_finishing(page):
         else:
             assert {"SVG": b"<svg", "DXF": b"\nLINE\n", "PNG": b"PNG"}[name] in path.read_bytes()
 
+    page.locator("#playhead").evaluate(  # it is there only while the sound lasts, so a poll could miss it
+        "line => new MutationObserver(() => (line.dataset.moved = true)).observe(line, {attributeFilter: ['d']})"
+    )
     press(page, "Play")
-    page.wait_for_selector("#playhead[d]", state="attached")
+    page.wait_for_selector("#playhead[data-moved]", state="attached")
     page.route("**/api/generate*", lambda route: route.continue_(url=f"{route.request.url}label=house&seed=1"))
     first = ink(page).get_attribute("d")
     press(page, "Finish it")
@@ -298,7 +301,9 @@ def test_on_a_phone_a_finger_draws_two_pinch_and_a_stylus_has_pressure(chromium,
 
         touch([(60, 150)], [(150, 160)], [(250, 260)])
         expect(page.locator("#guesses li")).to_have_count(5)
+        before = page.get_attribute("#world", "transform") or ""
         touch([(150, 200), (200, 200)], [(125, 200), (225, 200)])
+        expect(page.locator("#world")).not_to_have_attribute("transform", before)
         assert float(page.get_attribute("#world", "transform").partition("scale(")[2][:-1]) == pytest.approx(2, 0.05)
         assert ink(page).count() == 1
 
