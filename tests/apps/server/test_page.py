@@ -263,6 +263,7 @@ def test_teaching(page, api):
     api.delete(f"models/{trained.value.json()['model']}")  # as when the server is restarted
     reload(page)
     expect(page.locator("#verdict")).to_have_text("<i>ground")
+    page.route("**/api/convert*", lambda route: route.abort())  # the server has no part in saving them
     examples = downloaded(page, page.locator("#save-examples"))
     assert sw.read(examples).labels == ["flag", "flag", "<i>ground", "<i>ground"]
     zipfile.ZipFile(archive := downloaded(page, page.locator("#save-model"))).extractall(archive.parent)

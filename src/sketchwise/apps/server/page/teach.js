@@ -1,6 +1,6 @@
 // The user's own symbols: their examples, kept in this browser, and the model that the server makes of them.
 
-import { ask, get, post, save } from "./api.js";
+import { ask, get, save } from "./api.js";
 import { $, choosing, counted, html, percent, say, working } from "./dom.js";
 import { drawing } from "./drawing.js";
 import * as store from "./store.js";
@@ -111,9 +111,9 @@ $("#train").onclick = () => working($("#train"), async () => {
   $("#panel").scrollTo(0, 0); // to the guesses
 });
 
-$("#save-examples").onclick = () => working($("#save-examples"), async () => {
-  await save(await post("convert", rows(), { format: "ndjson" }), "my-symbols.ndjson");
-});
+// Written here, so that the examples can be had when they are too many for one request, or the server is gone.
+$("#save-examples").onclick = () =>
+  save(new Response(new Blob(rows().map((row) => `${JSON.stringify(row)}\n`))), "my-symbols.ndjson");
 
 $("#save-model").onclick = () => working($("#save-model"), async () => {
   if (!isCurrent()) await train();
