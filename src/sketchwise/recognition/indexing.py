@@ -28,7 +28,7 @@ from sketchwise.recognition.embedding import embed, unit_length
 from sketchwise.recognition.model import Model
 
 log = logging.getLogger(__name__)
-CACHE_VERSION = 1  # part of a cache file's name
+CACHE_VERSION = 2  # part of a cache file's name; raise it when a file would be read differently
 GUESSES = 0.5  # their weight beside the features; more helps with the recogniser's classes, and harms with others
 BLOCK = 1024  # rows that are turned from bytes into floats at a time
 
