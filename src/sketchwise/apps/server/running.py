@@ -19,6 +19,7 @@ from sketchwise.recognition.model import load_model
 
 log = logging.getLogger(__name__)
 GRACE_SECONDS = 2  # for requests that are under way at Ctrl-C
+IDLE_SECONDS = 75  # longer than clients and proxies keep a connection, or one would be closed just as it is used
 COLLECT_EVERY = 2000  # new objects; the command line starts with a figure that suits short runs only
 
 
@@ -31,7 +32,7 @@ def serve(host: str, port: int, models: Iterable[Path], allowed: Iterable[str]) 
         warming.for_guesses(service.folders)
         config = uvicorn.Config(
             create_app(service, host, origins), log_level="warning", access_log=False, proxy_headers=False,
-            server_header=False, ws="none", timeout_graceful_shutdown=GRACE_SECONDS,
+            server_header=False, ws="none", timeout_graceful_shutdown=GRACE_SECONDS, timeout_keep_alive=IDLE_SECONDS,
         )  # fmt: skip
         gc.freeze()
         gc.set_threshold(COLLECT_EVERY)
