@@ -22,6 +22,7 @@ from sketchwise.imaging.perspective import Sheet, straightened
 from sketchwise.imaging.ruled import find_ruling
 from sketchwise.imaging.sheet import SETTINGS as SHEET
 from sketchwise.imaging.sheet import find_sheet, is_a_fill
+from sketchwise.imaging.surround import without_drop_shadow, without_surround
 from sketchwise.imaging.tracing import trace
 
 SCAN_TILT = math.radians(3)  # a sheet that leans more than this was not on a scanner
@@ -88,7 +89,8 @@ def _on_paper(decoded: Decoded) -> tuple[Sheet, Contrast]:
     if alpha is not None:
         if paper.is_ink_alone(alpha) and not paper.has_halo(pixels, alpha, decoded.pixel_size > 1):
             return Sheet(pixels), Contrast(alpha, alpha, None, pixels)
-        pixels = paper.flattened(pixels, alpha)
+        window = without_drop_shadow(pixels, alpha)
+        pixels = paper.flattened(pixels, alpha) if window is None else window
 
     color = paper.flat_color(pixels)
     flat = None if color is None else paper.against_flat(pixels, color)
@@ -99,6 +101,8 @@ def _on_paper(decoded: Decoded) -> tuple[Sheet, Contrast]:
         may_hold_one = color.min() < 250 and cv2.countNonZero(flat.strength) > SHEET.least_area * flat.strength.size
         edges = find_sheet(pixels, only_light=True) if may_hold_one else None
         if edges is None or len(edges) < 3 or is_a_fill(edges, pixels, flat.strength):
+            if (canvas := without_surround(pixels)) is not None:
+                return _on_paper(decoded._replace(pixels=canvas, alpha=None))
             return Sheet(pixels), flat
     if edges is None:
         _check_side(pixels, LEAST_PHOTO_SIDE)
