@@ -180,3 +180,10 @@ def test_a_fax_is_not_squashed(saved, turned):
 @pytest.mark.parametrize(("make", "model", "size"), [("RICOH", "MP C3004", 25.4 / 200), ("RICOH", "GR III", None)])
 def test_a_copier_is_a_scanner_though_its_maker_sells_cameras(saved, make, model, size):
     assert sw.read(saved(PAGE, "a.jpg", dpi=(200, 200), exif=exif(Make=make, Model=model)))[0].mm_per_unit == size
+
+
+def test_a_white_eraser_on_a_clear_canvas_is_no_ink(saved):
+    pixels = np.zeros((200, 300, 2), np.uint8)
+    pixels[50:54, 40:260], pixels[20:180, 144:156] = (0, 255), (255, 255)
+    (sketch,) = sw.read(saved(Image.fromarray(pixels), "a.png"))
+    assert (len(sketch.strokes), sketch.bounds) == (2, pytest.approx((40, 52, 260, 52), abs=3))

@@ -1,8 +1,12 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
+from scenes import photographed
 
 import sketchwise as sw
+from sketchwise.imaging.masks import mapped
 
 
 def canvas():
@@ -33,3 +37,22 @@ def test_a_windows_shadow_is_no_ink():
 @pytest.mark.parametrize(("depth", "color"), [(4, "black"), (30, "green")], ids=["line", "grass"])
 def test_what_is_drawn_along_the_edge_stays(depth, color):
     assert bounds_of(ImageOps.expand(canvas(), (0, 0, 0, depth), color))[3] > 199
+
+
+def test_a_dark_canvas_has_bars_too():
+    dark = ImageOps.invert(canvas()).point(lambda level: max(level, 40))
+    assert bounds_of(ImageOps.expand(dark, (0, 60), "black")) == pytest.approx((60, 110, 240, 210), abs=3)
+
+
+@pytest.mark.parametrize(("margins", "color"), [((30, 30, 30, 200), "white"), ((0, 200, 0, 200), "black")])
+def test_a_photo_between_plain_margins(margins, color):
+    photo = Image.fromarray(photographed(np.asarray(canvas()) * 0.85, np.random.default_rng(0)))
+    (stroke,) = sw.sketch_of_image(ImageOps.expand(photo, margins, color)).strokes
+    assert [*stroke.min(0), *stroke.max(0)] == pytest.approx(bounds_of(canvas()) + margins[:2] * 2, abs=3)
+
+
+def test_a_slanting_sheet_between_margins_leads_back_to_the_whole_picture():
+    photo = Image.open(Path(__file__).parents[2] / "examples" / "cat.jpg")
+    plain, padded = (sw.sketch_of_image(image) for image in (photo, ImageOps.expand(photo, 100, "white")))
+    ink, moved = (mapped(each.ink.points, each.info.picture.homography) for each in (plain, padded))
+    assert moved.min(0) - 100 == pytest.approx(ink.min(0), abs=3)

@@ -10,6 +10,7 @@ from sketchwise.core.arrays import Floats, Pixels
 from sketchwise.imaging.masks import (
     HALF,
     closed,
+    depth_of,
     grey,
     grown,
     like,
@@ -40,6 +41,7 @@ class PaperSettings:
     halo_level: int = 200  # in every channel; opaque pixels this pale are white ink, or what is left of white paper
     halo_reach: float = 0.04  # they are paper if they keep within this share of the picture of darker lines
     halo_share: float = 0.9  # or at least this share of them does
+    eraser: float = 1.8  # on a clear ground, white is no ink if it is this many times as wide as the dark lines
 
 
 SETTINGS = PaperSettings()
@@ -100,6 +102,16 @@ def has_halo(pixels: Pixels, alpha: Pixels, is_reduced: bool) -> bool:
     reach = square(2 * min(SETTINGS.halo_reach * max(alpha.shape), 16))  # JPEG's ripples end with their block
     beside = is_pale & cv2.dilate(((alpha > 0) & ~is_pale).view(np.uint8), reach).view(bool)
     return bool(np.count_nonzero(beside) > SETTINGS.halo_share * np.count_nonzero(is_pale))
+
+
+def has_eraser(pixels: Pixels, alpha: Pixels) -> bool:
+    """Say whether a broad white pen was used among dark lines, as a clear canvas on a white page is erased."""
+    is_opaque = alpha >= HALF
+    white, dark = is_opaque & (weakest(pixels) >= SETTINGS.white), is_opaque & (strongest(pixels) < SETTINGS.dim)
+    if not white.any() or np.count_nonzero(dark) < max(alpha.shape):  # a few dark pixels are no drawing
+        return False
+    eraser, pen = (np.quantile(depth_of(mask.view(np.uint8))[mask], 0.9) for mask in (white, dark))
+    return bool(eraser >= SETTINGS.eraser * pen)
 
 
 def flattened(pixels: Pixels, alpha: Pixels) -> Pixels:

@@ -32,6 +32,7 @@ class PerspectiveSettings:
 
 
 SETTINGS = PerspectiveSettings()
+Margins = tuple[int, ...]  # pixels at the top, bottom, left and right
 
 
 class Sheet(NamedTuple):
@@ -39,6 +40,7 @@ class Sheet(NamedTuple):
     outside: Pixels | None = None  # 1 where `pixels` shows no paper
     to_photo: Floats | None = None  # 3x3, between the middles of pixels
     tilt: float = 0.0  # radians
+    margins: Margins = (0, 0, 0, 0)  # that were cut off the picture, and that its coordinates still count
 
 
 def straightened(pixels: Pixels, edges: Floats, focal: float | None) -> Sheet:

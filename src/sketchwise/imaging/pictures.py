@@ -18,11 +18,11 @@ from sketchwise.imaging.decoding import Decoded, decode, image_of
 from sketchwise.imaging.fills import lines_of
 from sketchwise.imaging.masks import between_corners, scaled, square
 from sketchwise.imaging.paper import Contrast
-from sketchwise.imaging.perspective import Sheet, straightened
+from sketchwise.imaging.perspective import Margins, Sheet, straightened
 from sketchwise.imaging.ruled import find_ruling
 from sketchwise.imaging.sheet import SETTINGS as SHEET
 from sketchwise.imaging.sheet import find_sheet, is_a_fill
-from sketchwise.imaging.surround import without_drop_shadow, without_surround
+from sketchwise.imaging.surround import margins_of_photo, without_drop_shadow, without_surround
 from sketchwise.imaging.tracing import trace
 
 SCAN_TILT = math.radians(3)  # a sheet that leans more than this was not on a scanner
@@ -69,11 +69,11 @@ def sketch_of_decoded(decoded: Decoded, mm_per_pixel: float | None) -> Sketch:
 
     size = decoded.pixel_size
     picture = Picture(
-        shown._replace(levels=levels),
-        partial(trace, lines, colors, size),
+        _with_margins(shown._replace(levels=levels), sheet.margins),
+        partial(trace, _with_margins(lines, sheet.margins), colors, size),
         None if sheet.to_photo is None else between_corners(sheet.to_photo, size),
         size,
-        None if ruling is None else ruling * size,
+        None if ruling is None else (ruling + sheet.margins[2::-2]) * size,
     )
     return Sketch.of_picture(picture, mm_per_pixel if contrast.is_lit_like_a_scan and sheet.tilt < SCAN_TILT else None)
 
@@ -87,13 +87,17 @@ def _on_paper(decoded: Decoded) -> tuple[Sheet, Contrast]:
     pixels, alpha = decoded.pixels, decoded.alpha
     _check_side(pixels, 5)  # OpenCV takes a smaller array for one pixel's channels
     if alpha is not None:
-        if paper.is_ink_alone(alpha) and not paper.has_halo(pixels, alpha, decoded.pixel_size > 1):
+        if paper.is_ink_alone(alpha) and not (
+            paper.has_halo(pixels, alpha, decoded.pixel_size > 1) or paper.has_eraser(pixels, alpha)
+        ):
             return Sheet(pixels), Contrast(alpha, alpha, None, pixels)
         window = without_drop_shadow(pixels, alpha)
         pixels = paper.flattened(pixels, alpha) if window is None else window
 
     color = paper.flat_color(pixels)
     flat = None if color is None else paper.against_flat(pixels, color)
+    if flat is not None and (margins := margins_of_photo(flat)):
+        return _within(decoded._replace(pixels=pixels, alpha=None), margins)
     if color is None or flat is None or paper.is_shaded(flat):
         edges = find_sheet(pixels)
     else:
@@ -110,3 +114,21 @@ def _on_paper(decoded: Decoded) -> tuple[Sheet, Contrast]:
 
     sheet = straightened(pixels, edges, decoded.focal)
     return sheet, paper.against_lit(sheet.pixels, sheet.outside)
+
+
+def _within(decoded: Decoded, margins: Margins) -> tuple[Sheet, Contrast]:
+    """`_on_paper` for the photo inside the margins, with results that lead back to the whole picture."""
+    top, bottom, left, right = margins
+    inner = np.ascontiguousarray(decoded.pixels[top : -bottom or None, left : -right or None])
+    sheet, contrast = _on_paper(decoded._replace(pixels=inner, focal=None))
+    if sheet.to_photo is None:
+        return sheet._replace(margins=tuple(np.add(sheet.margins, margins).tolist())), contrast
+    return sheet._replace(to_photo=np.array([[1, 0, left], [0, 1, top], [0, 0, 1]]) @ sheet.to_photo), contrast
+
+
+def _with_margins(raster: SparseRaster, margins: Margins) -> SparseRaster:
+    if not any(margins):
+        return raster
+    (top, bottom, left, right), (height, width) = margins, raster.shape
+    places = raster.places + (raster.places // width) * (left + right) + top * (left + width + right) + left
+    return SparseRaster((top + height + bottom, left + width + right), places, raster.levels)
