@@ -74,6 +74,21 @@ def test_ctrl_c_while_the_workers_start_ends_the_run_quietly(rows):
     assert (process.returncode, err) == (130, "")
 
 
+def test_ctrl_c_while_a_part_is_awaited_ends_the_run_quietly():
+    script = """if True:
+        import os, signal, sys, time
+        import sketchwise as sw
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            with sw.Cluster(1) as cluster:
+                list(cluster.spread(lambda pid: (os.kill(pid, signal.SIGINT), time.sleep(1)), [os.getpid()]))
+        except KeyboardInterrupt:
+            sys.exit(130)
+    """
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "")
+
+
 def test_a_part_that_kills_every_worker_is_named(rows, monkeypatch):
     monkeypatch.setitem(connecting._LOCAL_CLUSTER, "distributed.scheduler.allowed-failures", 0)
     environment = dict(os.environ)

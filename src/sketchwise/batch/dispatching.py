@@ -79,6 +79,7 @@ class Dispatcher:
             # Whatever else is ready comes in the same exchange.
             ready = [t for t in self._queue if t is first or (t.future is not None and t.future.status == "finished")]
             with _in_words(client := self._connect(), first.job):
+                first.future.exception()  # waits; so would `gather`, but Ctrl-C then makes it print a traceback
                 replies = client.gather([ticket.future for ticket in ready])
             for ticket, reply in zip(ready, replies, strict=True):
                 if ticket.name:
