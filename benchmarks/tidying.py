@@ -2,14 +2,16 @@
 
 If the rows of PAGES have `groups`, as the flowcharts do, it also says how many of them were found. Rows that
 name their `shape` are only scored, and in over a thousand labelled doodles it counts those that are given an arrow.
+For doodles and flowcharts, it says how much ink is far from everything in the result.
 """
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 import numpy as np
 from made import WHITEBOARD, tiled
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 from timing import seconds
 
@@ -53,6 +55,24 @@ def report_groups(pages: sw.Sketches, tidy: Callable[[sw.Sketch], Tidied] = sw.t
     print(", ".join(f"{name} {np.mean(flags):.1%}" for name, flags in hits.items()))
 
 
+def report_far_ink(pages: sw.Sketches, far: float) -> None:
+    """Ink is far if nothing that the result draws is within that share of the page's longer side."""
+    shares = []
+    for page in pages:
+        step, result = float(np.ptp(page.ink.points, axis=0).max()) * far / 8, sw.tidy(page).page
+        drawn = [piece.outline() for shape in result.shapes for piece in shape.pieces]
+        drawn += [result.sketch.strokes[at] for at in result.untouched]
+        shares.append(np.mean(KDTree(spread(drawn, step)).query(spread(page.strokes, step))[0] > 8 * step))
+    print(f"ink over {far:.0%} of the page from the result {np.mean(shares):.2%}")
+
+
+def spread(lines: Iterable[Points], step: float) -> Points:
+    """Return points a step apart along the lines."""
+    runs = [(as_spots(line), np.r_[0, np.hypot(*np.diff(line, axis=0).T).cumsum()]) for line in lines]
+    places = (np.interp(np.arange(0, along[-1] + step, step), along, spots) for spots, along in runs)
+    return as_points(np.concatenate(list(places)))
+
+
 def report_kinds(figures: sw.Sketches) -> None:
     """A figure is named if it is one shape, of its kind, that follows it; any other is spared if at most a path."""
     hits: dict[str, list[bool]] = {"one-stroke shapes named": [], "shapes of several strokes": [], "others spared": []}
@@ -74,6 +94,7 @@ def main() -> None:
     if pages[0].label and "groups" not in pages[0].fields and len(pages) > 1000:
         arrows = [any(shape.kind == "arrow" for shape in sw.tidy(doodle).shapes) for doodle in pages]
         print(f"doodles given an arrow {np.mean(arrows):.1%}")
+        report_far_ink(pages, 0.05)
         return
     some = list(pages[:: max(1, len(pages) // 40)])
     doodles = [sw.Sketch(page.strokes[:5]) for page in some] * (200 // len(some))
@@ -86,6 +107,7 @@ def main() -> None:
         print(f"{page.ink.stroke_count:,} strokes: {took * 1e3:.0f} ms, {took / before:.1f} times a tenth as many")
     if "groups" in pages[0].fields:
         report_groups(pages)
+        report_far_ink(pages, 0.02)
 
 
 if __name__ == "__main__":

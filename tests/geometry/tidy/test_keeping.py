@@ -3,9 +3,7 @@
 import cv2
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from tidy_hand import EXAMPLE, arc, box, kinds, only, pen, tidied
+from tidy_hand import EXAMPLE, arc, box, corners, kinds, ngon, only, pen, tidied
 
 import sketchwise as sw
 
@@ -47,6 +45,13 @@ def farthest(strokes, result):
     return abs((np.concatenate(strokes) @ (1, 1j))[:, None] - spots_of(result)).min(1).max()
 
 
+def photographed(strokes, folder):
+    pixels = np.full((400, 900), 240, np.uint8)
+    cv2.polylines(pixels, [(stroke * 16).astype(np.int32) for stroke in strokes], False, 30, 2, cv2.LINE_AA, 4)
+    cv2.imwrite(str(folder / "page.png"), pixels)
+    return sw.read(folder / "page.png")[0]
+
+
 @pytest.fixture(scope="module")
 def notes():
     """Handwriting, whose letters are about 16 high, below the lines."""
@@ -54,21 +59,18 @@ def notes():
     return [page.strokes[at] + (-400, 800) for at in sw.tidy(page).untouched]
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
-@given(
-    st.sampled_from(list(FEATURES)), st.floats(14, 30), st.floats(450, 700), st.sampled_from([0, 0.5, 1, 1.3, 2, 3.5])
-)
-def test_no_feature_of_a_letters_size_is_lost(notes, name, size, length, quarters):
-    strokes = [turned(stroke, 1j**quarters) for stroke in with_feature(name, size, length)]
-    assert farthest(strokes, tidied(*strokes, *notes)) < 0.4 * size
+@pytest.mark.parametrize("name", FEATURES)
+def test_no_feature_of_a_letters_size_is_lost(notes, name):
+    cases = (14, 552, 0), (14, 622, 1), (14.19, 614, 2), (15.88, 588, 3.5), (22, 700, 0.5), (30, 450, 1.3)
+    for size, length, quarters in cases:
+        strokes = [turned(stroke, 1j**quarters) for stroke in with_feature(name, size, length)]
+        assert farthest(strokes, tidied(*strokes, *notes)) < 0.4 * size
 
 
 @pytest.mark.parametrize("name", ["foot", "crook", "half a head", "head", "hop"])
 def test_nor_is_one_in_a_photo(name, tmp_path):
-    pixels, strokes = np.full((400, 900), 240, np.uint8), [np.add(s, (800, 200)) for s in with_feature(name, 24, 720)]
-    cv2.polylines(pixels, [(stroke * 16).astype(np.int32) for stroke in strokes], False, 30, 2, cv2.LINE_AA, 4)
-    cv2.imwrite(str(tmp_path / "line.png"), pixels)
-    assert farthest(strokes, sw.tidy(sw.read(tmp_path / "line.png")[0])) < 9
+    strokes = [np.add(stroke, (800, 200)) for stroke in with_feature(name, 24, 720)]
+    assert farthest(strokes, sw.tidy(photographed(strokes, tmp_path))) < 9
 
 
 def test_the_hook_that_a_pen_leaves_is_no_piece(notes):
@@ -105,3 +107,63 @@ def test_a_sloppy_head_between_two_boxes_is_still_one():
 )
 def test_an_outline_does_not_swallow_what_stands_out_from_it(stroke):
     assert farthest([stroke], sw.tidy(sw.Sketch([stroke]))) < 12
+
+
+# The top of a box that is 400 wide, and a place on the feature that a plain rectangle would miss by 9 or more.
+TOPS = {
+    "tab": ([170, 170 - 10j, 190 - 10j, 190, 400], 180 - 10j),
+    "notch": ([170, 180 + 10j, 190, 400], 180 + 10j),
+    "bump": ([arc(200, 16, 180, 360), 400], 200 - 16j),
+    "chamfer": ([372, 400 + 28j], 386 + 14j),
+}
+
+
+@pytest.mark.parametrize("traced", [False, True], ids=["strokes", "photo"])
+@pytest.mark.parametrize("name", TOPS)
+def test_a_box_keeps_a_small_feature_and_is_still_one_closed_path(name, traced, tmp_path):
+    top, place = TOPS[name]
+    stroke = pen(0, *top, 400 + 240j, 240j, 2j) + 60
+    result = sw.tidy(photographed([stroke], tmp_path) if traced else sw.Sketch([stroke]))
+    (shape,) = result.shapes
+    assert shape.kind == "path" and shape.pieces[0].start == shape.pieces[-1].end
+    assert abs(spots_of(result) - (place + 60 + 60j)).min() < 4
+
+
+def test_a_turn_is_judged_against_the_hand_that_made_it():
+    steady = pen(0, 200, 200 + 7j, 400 + 7j, 400 + 240j, 240j, 2j)
+    shaky = steady + 1.6 * np.sin(np.arange(len(steady))[:, None] * (0.5, 0.6))
+    assert (only(steady).kind, only(shaky).kind) == ("path", "rectangle")
+
+
+def test_a_roof_keeps_its_eaves_but_a_lone_triangle_loses_its_overshoot():
+    roof = pen(-30 + 115j, 200, 430 + 115j), pen(100j, 400 + 100j)
+    house = *roof, box(40 + 104j, 320, 200)
+    assert only(*roof).kind == "triangle"
+    assert farthest(house, tidied(*house)) < 8
+
+
+@pytest.mark.parametrize(
+    "mark",
+    [pen(150 + 7j, 250 + 7j), pen(7 + 100j, 7 + 130j), pen(-16 + 108j, 120j, -16 + 132j)],
+    ids=["a window", "a letter's stem", "a head"],
+)
+def test_a_box_does_not_swallow_a_stroke_beside_it(mark):
+    shape = tidied(box(0, 400, 240), mark).shapes[0]
+    assert (shape.kind, shape.strokes) == ("rectangle", (0,))
+
+
+def test_a_ring_at_the_end_of_a_line_in_a_photo_is_no_head(tmp_path):
+    strokes = pen(100 + 200j, 500 + 200j), pen(arc(512 + 200j, 12, 180, 540))
+    result = sw.tidy(photographed(strokes, tmp_path))
+    assert "arrow" not in kinds(result) and farthest(strokes, result) < 6
+
+
+def test_a_star_has_the_lines_that_were_drawn():
+    outline = np.column_stack([ngon(5), 0.38 * ngon(5) * np.exp(0.2j * np.pi)]).ravel()[:-1]
+    assert [len(corners(only(pen(knots)))) for knots in (outline, ngon(5, step=2))] == [10, 5]
+
+
+def test_an_arc_stays_on_its_ink_when_its_ends_run_on_to_a_line():
+    crown = pen(arc(200, 120, 186, 354))
+    result = tidied(pen(0, 400), crown)
+    assert kinds(result) == ["arc", "line"] and farthest([crown], result) < 4

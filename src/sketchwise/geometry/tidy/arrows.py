@@ -10,7 +10,7 @@ import numpy as np
 
 from sketchwise.core.arrays import Flags, Floats, Indexes
 from sketchwise.geometry.tidy.chains import joined
-from sketchwise.geometry.tidy.figures import Figure, Head
+from sketchwise.geometry.tidy.figures import Figure, Head, members_of
 from sketchwise.geometry.tidy.heads import SHARE, Heads, head_candidates
 from sketchwise.geometry.tidy.index import boxes_at, nearest, pairs_in
 from sketchwise.geometry.tidy.layout import Layout
@@ -96,12 +96,12 @@ def find_arrows(sheet: Sheet, layout: Layout, free: Flags, writing: Writing, lea
     while taken:
         row, parts = taken.pop(end := next(iter(taken)))
         chance = 1 / (1 + math.exp(-scored.scores[row]))
-        figure, tail = Figure("arrow", [end // 2, *parts], chance, tip_head=_head(heads, row)), end ^ 1
+        figure, tail = Figure("arrow", [end // 2, *parts], chance, tip_head=_head(heads, row, layout)), end ^ 1
         back = taken.pop(tail, None)
         runs = [_trimmed(sheet, end, heads, row, back[0] if back else None)]
         if back:
             figure.members += back[1]
-            figure.tail_head = _head(heads, back[0])
+            figure.tail_head = _head(heads, back[0], layout)
         for entry in () if back else _shaft_behind(sheet, tail, scored.sizes[row], free, berths.gaps):
             figure.members.append(entry // 2)
             runs.append(strands.run_from(entry))
@@ -125,8 +125,7 @@ def without_arrows(sheet: Sheet, outlines: list[Figure], free: Flags) -> list[Fi
     suspects, strands = [figure for figure in outlines if len(figure.members) > 1], sheet.strands
     if not suspects or sheet.pen_width:
         return outlines
-    members = np.concatenate([figure.members for figure in suspects])
-    owners = np.repeat(np.arange(len(suspects)), [len(figure.members) for figure in suspects])
+    members, owners = members_of(suspects)
     largest, usable = np.zeros(len(suspects)), free.copy()
     np.maximum.at(largest, owners, strands.sizes[members])
     is_side = strands.sizes[members] > SETTINGS.side_head * largest[owners]
@@ -217,9 +216,9 @@ def _turning(shaft: Spots) -> float:
     return float(abs(turns_along(Strands.of_runs([shaft]).evenly(SAMPLES))).sum())
 
 
-def _head(heads: Heads, row: int) -> Head:
+def _head(heads: Heads, row: int, layout: Layout) -> Head:
     _, left, right, closed = heads.shapes[row].tolist()
-    return Head(left, right, bool(closed))
+    return Head(left, right, bool(closed or (right and layout.owner[heads.parts[row]].max() >= 0)))
 
 
 def _trimmed(sheet: Sheet, end: int, heads: Heads, row: int, back: int | None) -> Spots:

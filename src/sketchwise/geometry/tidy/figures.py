@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sketchwise.core.arrays import Indexes
 from sketchwise.core.shapes import Kind
 from sketchwise.geometry.tidy.plane import Spots
 
@@ -71,6 +72,13 @@ class Figure:
     def along(self, legs: list[Leg]) -> None:
         self.through([leg.start for leg in legs] + [legs[-1].end] * (not self.closed), [leg.sweep for leg in legs])
 
+    def move_to(self, corners: list[complex]) -> None:
+        """A lone arc still goes through its middle, or moving an end would take all of it off its ink."""
+        if len(corners) == 2 and self.sweeps[0] and not self.closed and corners != self.corners:
+            middle = next(self.legs()).at(0.5)
+            self.sweeps = [2 * cmath.phase((corners[1] - middle) * (middle - corners[0]).conjugate())]
+        self.corners = corners
+
     def legs(self) -> Iterator[Leg]:
         return map(Leg, self.corners, self.corners[1:] + self.corners[:1], self.sweeps)
 
@@ -109,3 +117,9 @@ class Figure:
                     spots += [leg.at(share) for share in shares if share < 1]
         xs, ys = [spot.real for spot in spots], [spot.imag for spot in spots]
         return min(xs), min(ys), max(xs), max(ys)
+
+
+def members_of(figures: list[Figure]) -> tuple[Indexes, Indexes]:
+    """Return the strands of each figure in turn, and for each the place of its figure."""
+    counts = [len(figure.members) for figure in figures]
+    return np.concatenate([sorted(figure.members) for figure in figures]), np.arange(len(counts)).repeat(counts)

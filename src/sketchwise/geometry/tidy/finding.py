@@ -12,11 +12,13 @@ from sketchwise.geometry.tidy.chains import enclose, ink_of, rings, runs_on
 from sketchwise.geometry.tidy.doubts import SETTINGS as DOUBT
 from sketchwise.geometry.tidy.doubts import Doubts
 from sketchwise.geometry.tidy.figures import Figure
-from sketchwise.geometry.tidy.keeping import hook_on, on_their_ink
+from sketchwise.geometry.tidy.keeping import hook_on
 from sketchwise.geometry.tidy.layout import Layout
 from sketchwise.geometry.tidy.loops import loop_candidates
 from sketchwise.geometry.tidy.paths import fit_chains
 from sketchwise.geometry.tidy.plane import Spots
+from sketchwise.geometry.tidy.proving import prove
+from sketchwise.geometry.tidy.releasing import release
 from sketchwise.geometry.tidy.sheet import Sheet, diagonals
 from sketchwise.geometry.tidy.writing import Writing, find_writing
 
@@ -30,6 +32,8 @@ class FindingSettings:
     thinnest: float = 0.005  # and this share of its size
     letter: float = 0.3  # or than this share of a letter's height
     own: float = 0.5  # or than this share of its own size
+    beside: float = 0.4  # ink that never comes nearer than this share of its mean distance is a line of its own
+    hair: float = 0.004  # unless that is under this share of the page
     speck: float = 0.2  # with this share of the limit added for a speck
 
 
@@ -76,8 +80,21 @@ def find_figures(sheet: Sheet, least: float) -> list[Figure]:
     free = ~_marked(sheet, [*figures, *inks]) & (sheet.strands.sizes > 0)
     _absorb(sheet, [*figures, *inks], free, doubts.writing)
     hook = hook_on(sheet, doubts.writing.letter)
-    figures += fit_chains(inks | _remaining(doubts, free, least), least, hook, sheet.pen_width)
-    return sorted(on_their_ink(sheet, figures, hook), key=lambda figure: min(figure.members))
+    figures += fit_chains(inks | _remaining(doubts, free, least), least, hook, sheet.pen_width, {})
+    release(sheet, figures, hook)
+    in_diagram = _in_diagram(layout, doubts.writing, arrows)
+    figures, failed, missed = prove(sheet, figures, in_diagram)
+    if failed:  # what is not the figure that it seemed may yet be lines and paths
+        inks = _remaining(doubts, _marked(sheet, failed), least)
+        figures += prove(sheet, fit_chains(inks, least, hook, sheet.pen_width, missed), in_diagram).sound
+    return sorted(figures, key=lambda figure: min(figure.members))
+
+
+def _in_diagram(layout: Layout, writing: Writing, arrows: list[Found]) -> Flags:
+    """Mark all strands if an arrow links two outlines, or else those of the outlines that hold a word."""
+    if any(len({*arrow.anchors}) > 1 for arrow in arrows):
+        return np.ones(len(layout.around), bool)
+    return layout.strands_of(np.bincount(layout.around + 1, writing.in_word, len(layout.holds) + 1)[1:] > 0)
 
 
 def _marked(sheet: Sheet, figures: list[Figure]) -> Flags:
@@ -136,6 +153,7 @@ def _absorb(sheet: Sheet, figures: list[Figure], free: Flags, writing: Writing) 
             (sheet.strands.lengths[strands] < SETTINGS.curled * sizes)
             | (gaps.max(1) < SETTINGS.retraced * sizes + sheet.pen_width)
         )
+        & (gaps.min(1) < np.maximum(SETTINGS.beside * np.minimum(gaps, 2).mean(1), SETTINGS.hair) + sheet.pen_width)
         & (gaps <= allowed[:, None]).all(1)
         & (sheet.pens[near.reshape(spots.shape)] == sheet.pens[strands, None]).all(1)
     )

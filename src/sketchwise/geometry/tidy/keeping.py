@@ -1,4 +1,4 @@
-"""Ink that a fit has passed over, such as a foot, a barb or a wire's hop, and strands that a figure has swallowed.
+"""Ink that a fit has passed over, such as a foot, a barb or a wire's hop.
 
 An unsteady hand drifts away from the fit and back. What is drawn on purpose leaves it steeply.
 """
@@ -7,14 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sketchwise.core.arrays import Flags, Floats
+from sketchwise.core.arrays import Flags
 from sketchwise.geometry.tidy.figures import Figure
 from sketchwise.geometry.tidy.plane import TINY, Spots
-from sketchwise.geometry.tidy.sheet import Sheet, diagonals
+from sketchwise.geometry.tidy.sheet import Sheet
 from sketchwise.geometry.tidy.strands import Strands
 
 PROBES = 256  # points along a chain's ink
-SPUR_PROBES = 128  # and along each strand of an outline
 Stretch = tuple[float, float]  # from where along the ink, to where
 
 
@@ -32,16 +31,8 @@ class KeepingSettings:
     barbs: float = 0.3  # as is one that goes this share of a slip to both sides, as a head does
     jitter: float = 0.3  # a smaller swerve, as a share of a slip, is part of nothing
     steep: float = 0.5  # the sine of the angle at which ink leaves a fit, if it is no drift
+    plateau: float = 0.12  # kinks this near one another, as a share of the chain's size, are one feature
     in_head: float = 0.7  # a shaft may swerve by this share of its head's size, within twice that of the tip
-    overshoot: float = 0.2  # the farthest that ink lies from its figure, as a share of the ink's size
-    lopsided: float = 0.3  # and from an arrow, whose head is turned to its shaft
-    beyond: float = 0.17  # and that a figure reaches past its ink
-    spur: float = 0.055  # ink that goes this far off an outline, steeply and back, is drawn on purpose
-    star_spur: float = 0.09  # a star's points are often drawn longer than they are made
-    spur_steep: float = 0.7  # the sine of its angle to the outline
-    spur_from: float = 0.04  # how far off it has to be to count at all
-    minor: float = 0.2  # a strand with less than this share of a figure's ink may be given back to the page
-    apart: float = 0.5  # if it lies this far off, as a share of its own size
 
 
 SETTINGS = KeepingSettings()
@@ -76,6 +67,19 @@ def passed_over(figures: list[Figure], drawn: Strands, hook: float, pen_width: f
         if stretches:
             missed[at] = stretches
     return missed
+
+
+def between_kinks(drawn: Strands, kinks: list[list[Spots]]) -> dict[int, list[Stretch]]:
+    """Return likewise the stretches between each chain's pairs of points. Those close together are one."""
+    found: dict[int, list[Stretch]] = {}
+    for at in (at for at, pairs in enumerate(kinks) if pairs):
+        spots = Strands.of_runs([drawn.run(at)]).evenly(4 * PROBES)[0]
+        gaps, step = abs(np.array(kinks[at])[..., None] - spots), drawn.lengths[at] / (len(spots) - 1)
+        for first, last in sorted((np.sort(gaps.argmin(2)) * step)[gaps.min(2).max(1) < step].tolist()):
+            stretches = found.setdefault(at, [])
+            joins = stretches and first < stretches[-1][1] + SETTINGS.plateau * drawn.sizes[at]
+            stretches.append((stretches.pop()[0] if joins else first, last))
+    return found
 
 
 def _carried_on(figure: Figure, size: float) -> Spots:
@@ -133,44 +137,3 @@ def _is_in_head(figure: Figure, spots: Spots, offsets: Spots) -> bool:
         head and max(abs(offsets - offsets[0]).max(), abs(spots - tip).min() / 2) < SETTINGS.in_head * abs(head.left)
         for head, tip in heads
     )
-
-
-def on_their_ink(sheet: Sheet, figures: list[Figure], hook: float) -> list[Figure]:
-    """Take from each figure the small strands that lie off it, and drop those that are far from their ink."""
-    if not figures:
-        return []
-    counts = [len(figure.members) for figure in figures]
-    members, owners = np.concatenate([figure.members for figure in figures]), np.repeat(np.arange(len(counts)), counts)
-    clean, spots = Strands.of_runs([figure.outline(heads=True) for figure in figures]), sheet.samples[members]
-    gaps = clean.distances(spots.ravel(), owners.repeat(spots.shape[1])).reshape(spots.shape).max(1)
-    drawn, lengths = sheet.boxes_of([figure.members for figure in figures]), sheet.strands.lengths[members]
-    sizes = diagonals(drawn)
-    is_minor = lengths < SETTINGS.minor * np.bincount(owners, lengths)[owners]
-    is_apart = is_minor & (gaps > np.maximum(SETTINGS.apart * sheet.strands.sizes[members], hook) + sheet.pen_width)
-    for at, strand in zip(owners[is_apart].tolist(), members[is_apart].tolist(), strict=True):
-        figures[at].members.remove(strand)
-    most = sizes * [SETTINGS.lopsided if figure.tip_head else SETTINGS.overshoot for figure in figures]
-    strays = np.bincount(owners, ~is_apart & (gaps > most[owners] + sheet.pen_width)) > 0
-    strays |= _have_spurs(sheet, figures, clean, sizes)
-    beyond: Floats = ((np.array([figure.bounds() for figure in figures]) - drawn) * (-1, -1, 1, 1)).max(1)
-    return [
-        figure
-        for figure, runs_off, reaches in zip(figures, strays, beyond >= SETTINGS.beyond * sizes, strict=True)
-        if figure.members and not runs_off and (not reaches or (figure.oval and not figure.closed))
-    ]
-
-
-def _have_spurs(sheet: Sheet, figures: list[Figure], clean: Strands, sizes: Floats) -> Flags:
-    """Say which outlines would drop a knob, a finger or a stalk. Overshoot does not come back, and drift is gentle."""
-    pairs = [(at, strand) for at, figure in enumerate(figures) if figure.closed for strand in figure.members]
-    if not pairs:
-        return np.zeros(len(figures), bool)
-    owners, members = np.array(pairs).T
-    drawn = Strands.of_runs([sheet.strands.run(strand) for strand in members.tolist()])
-    gaps = clean.distances(drawn.evenly(SPUR_PROBES).ravel(), owners.repeat(SPUR_PROBES)).reshape(-1, SPUR_PROBES)
-    moves = gaps[:, 1:] - gaps[:, :-1]
-    moves *= abs(moves) > SETTINGS.spur_steep * drawn.lengths[:, None] / (SPUR_PROBES - 1)
-    moves *= np.maximum(gaps[:, 1:], gaps[:, :-1]) > SETTINGS.spur_from * sizes[owners, None] + sheet.pen_width
-    out, back = moves.clip(0).cumsum(1), (-moves).clip(0)[:, ::-1].cumsum(1)[:, ::-1]
-    most = sizes * [SETTINGS.star_spur if figure.kind == "star" else SETTINGS.spur for figure in figures]
-    return np.bincount(owners, np.minimum(out, back).max(1) > most[owners], len(figures)) > 0

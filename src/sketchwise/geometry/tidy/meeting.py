@@ -32,6 +32,7 @@ class MeetingSettings:
     leeway: float = 3.0  # and any other's
     overlap: float = 0.1  # the most that lines in line overlap, as a share of the shorter
     leg: float = 0.4  # the most that an end moves along its own leg, as a share of that
+    seen: float = 0.035  # the most that any corner moves, or that an end is cut back, as a share of the page
     glancing: float = 0.2  # the sine of the least angle at which an end meets a side
 
 
@@ -110,13 +111,15 @@ def _share_corners(figures: list[Figure], sizes: Floats) -> None:
         weights = np.where(moves, 1.0, 1e9)
         weights[both] *= 1e3 * sizes[owner[both]]
         means = np.bincount(family, values * weights)[family] / np.bincount(family, weights)[family]
-        too_far = np.bincount(family, moves & (abs(means - values) > leeway * slack))[family] > 0
+        too_far = (
+            np.bincount(family, moves & (abs(means - values) > np.minimum(leeway * slack, SETTINGS.seen)))[family] > 0
+        )
         placed.append(np.where(moves & ~too_far, means, values))
     corners = iter((placed[0] + 1j * placed[1]).tolist())
     for figure in figures:
         moved = [next(corners) for _ in figure.corners]
         if len(set(moved)) == len(moved):
-            figure.corners = moved
+            figure.move_to(moved)
 
 
 def _ways_out(figure: Figure) -> Iterator[tuple[complex, complex]]:
@@ -149,8 +152,14 @@ def _run_to_sides(figures: list[Figure], boxes: Floats) -> None:
         most = min((SETTINGS.tip if has_head else SETTINGS.along) * size, SETTINGS.leg * abs(leg.end - leg.start))
         within = [other for other, gap in others if gap <= most]
         step = min((step for other in within for step in _hits(other, spot, heading)), key=abs, default=math.inf)
-        if abs(step) <= most and not figure.fixed and (not leg.sweep or len(figure.sweeps) == 1):
-            figure.corners[side] = spot + heading * step
+        if (
+            -min(most, SETTINGS.seen) <= step <= most
+            and not figure.fixed
+            and (not leg.sweep or len(figure.sweeps) == 1)
+        ):
+            figure.move_to(
+                [*figure.corners[:-1], spot + heading * step] if side else [spot + heading * step, *figure.corners[1:]]
+            )
 
 
 def _box_gap(box: list[float], spot: complex) -> float:

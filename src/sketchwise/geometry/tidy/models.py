@@ -20,7 +20,7 @@ from sketchwise.geometry.tidy.plane import (
 
 @helper
 def fit_star(cloud: Spots, tips: Spots, fit: Spots, notches: Spots, out: Floats) -> None:
-    """Measure the ink against a pentagram and against a star's outline. A waist of zero stands for the pentagram."""
+    """Measure the ink against a pentagram and against a star's outline. The best outline's waist goes in `fit`."""
     middle = (tips[0] + tips[1] + tips[2] + tips[3] + tips[4]) * 0.2
     for tip in range(5):
         fit[tip] = tips[tip]
@@ -50,7 +50,7 @@ def fit_star(cloud: Spots, tips: Spots, fit: Spots, notches: Spots, out: Floats)
                 return
         elif trial == 1 or misfit < out[1]:
             out[1] = misfit
-            fit[5] = waist if misfit < 0.85 * out[0] else 0.0
+            fit[5] = waist
 
 
 @helper

@@ -52,6 +52,7 @@ class OutlineSettings:
     fillet: float = 0.2  # the least radius of a rectangle's round corners, as a share of half its width
     boldness: float = 2.0  # multiplies the odds of a name, as the network met more odd figures than a page holds
     rare: float = 0.75  # the worth of a pentagon, hexagon or star, which the spaces between figures often resemble
+    starry: float = 4.0  # a star's confidence is raised to this power, as its lines pass near almost any ink
     bare: float = 0.07  # the share of the way round such a polygon of several strands that may be gaps
     misfit: float = 0.65  # that halves the confidence in an outline of several strands
     greed: float = 0.5  # a candidate is worth its confidence times its ink to this power, less for its misfit
@@ -107,6 +108,7 @@ def scored(sheet: Sheet, groups: list[tuple[int, ...]], least: float) -> list[Ou
     confidences[is_polygon & (found.measures[plausible, columns + SIDE_INK * is_polygon] < inked)] = 0
     is_space = np.array([kind in RARE[:2] for kind in KINDS])[kinds] & (np.diff(starts)[plausible] > 1)
     confidences[is_space & (found.measures[plausible, UNINKED] > SETTINGS.bare)] = 0
+    confidences[kinds == KINDS.index("star")] **= SETTINGS.starry
     # Of the many groups that the search offers, some fool the network by chance; they still fit badly.
     confidences /= 1 + (np.diff(starts)[plausible] > 1) * (misfits / SETTINGS.misfit) ** 6
     return [
@@ -200,7 +202,10 @@ def shape_up(sheet: Sheet, figure: Figure, outline: Outline) -> None:
         center, axis, half, radius = fits[ROUNDED:]
         figure.through(*rounded_box(center, cmath.phase(axis), half, radius.real))
     elif outline.kind == "star":
-        figure.through(star_through(fits[STAR : STAR + 5], fits[STAR + 5].real))
+        # An outline lies on the pentagram's lines, so only the amount of ink tells them apart.
+        ink, waists = sheet.strands.lengths[figure.members].sum(), (0, fits[STAR + 5].real)
+        forms = [star_through(fits[STAR : STAR + 5], waist) for waist in waists]
+        figure.through(min(forms, key=lambda corners: abs(abs(np.diff([*corners, corners[0]])).sum() - ink)))
     else:
         sides = SIDES.get(outline.kind, 4)
         figure.through(regular_polygon(outline.kind, fits[FIRST_CORNER[sides] : FIRST_CORNER[sides] + sides]))

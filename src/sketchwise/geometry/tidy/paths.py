@@ -8,9 +8,10 @@ import numpy as np
 
 from sketchwise.core.pieces import Arc, Line, Piece
 from sketchwise.geometry.segmenting import segment_strokes
+from sketchwise.geometry.tidy.chains import joined
 from sketchwise.geometry.tidy.detail import detailed_legs, has_notch
 from sketchwise.geometry.tidy.figures import Figure, Leg, Oval
-from sketchwise.geometry.tidy.keeping import passed_over
+from sketchwise.geometry.tidy.keeping import between_kinks, passed_over
 from sketchwise.geometry.tidy.plane import Spots, as_point, as_points, as_spots
 from sketchwise.geometry.tidy.rounding import as_lines_and_circles, straightened, with_fillets
 from sketchwise.geometry.tidy.squaring import square_path
@@ -23,6 +24,7 @@ class PathSettings:
     misfit: float = 0.03  # mean distance of the ink from its pieces, as a share of its size, that gives even odds
     stray: float = 0.14  # and the greatest distance
     feature: float = 6.0  # a small feature is fitted as finely as a path this many times its size
+    coarsest: float = 0.5  # or as one with this share of the whole chain's size
     scrap: float = 0.2  # a first or last leg under this share of such a feature is no part of it
     detail: float = 0.007  # the distance at which a closed path is looked at more closely
     most_pieces: int = 400  # more are a scribble, and would be slow to square
@@ -40,13 +42,18 @@ class PathSettings:
 SETTINGS = PathSettings()
 
 
-def fit_chains(inks: dict[Figure, Spots], least: float, hook: float, pen_width: float) -> list[Figure]:
+def fit_chains(
+    inks: dict[Figure, Spots], least: float, hook: float, pen_width: float, missed: dict[int, list[Spots]]
+) -> list[Figure]:
     """Give shafts and paths their lines and arcs, and return those that are clean enough.
 
-    `hook` is the length below which ink may be the pen's own doing.
+    `hook` is the length below which ink may be the pen's own doing. `missed` has, by strand, the two ends of
+    each small feature that an earlier fit lost.
     """
     if not inks:
         return []
+    kinks = {figure: [ends for strand in figure.members for ends in missed.get(strand, ())] for figure in inks}
+    inks = {figure: _clear_of(kinks[figure], ink) if kinks[figure] else ink for figure, ink in inks.items()}
     pieces = dict(zip(inks, _pieces_of(list(inks.values()), [figure.kind != "arrow" for figure in inks]), strict=True))
     figures = []
     for figure, own in pieces.items():
@@ -64,7 +71,8 @@ def fit_chains(inks: dict[Figure, Spots], least: float, hook: float, pen_width: 
         return []
     drawn = Strands.of_runs([inks[figure] for figure in figures])
     detailed = set()
-    for at, stretches in passed_over(figures, drawn, hook, pen_width).items():
+    features = passed_over(figures, drawn, hook, pen_width) | between_kinks(drawn, [kinks[own] for own in figures])
+    for at, stretches in features.items():
         detailed.add(figures[at])
         pieces[figures[at]] = _put_back(figures[at], drawn, at, stretches) or pieces[figures[at]]
     chances = _cleanness(figures, [pieces[figure] for figure in figures], drawn)
@@ -81,6 +89,12 @@ def fit_chains(inks: dict[Figure, Spots], least: float, hook: float, pen_width: 
             if figure.closed and _is_rectangle(figure):  # too slim to be known by its overall form
                 figure.kind = "rectangle"
     return [figure for figure in figures if figure.confidence >= least]
+
+
+def _clear_of(kinks: list[Spots], ink: Spots) -> Spots:
+    """Start a seamless ring, as a traced one is, far from any kink."""
+    first = abs(ink[:, None] - np.concatenate(kinks)).min(1).argmax()
+    return np.concatenate([ink[first:-1], ink[: first + 1]]) if ink[0] == ink[-1] else ink
 
 
 def _is_scribble(figure: Figure, pieces: tuple[Piece, ...], least: float) -> bool:
@@ -118,17 +132,19 @@ def _pieces_of(inks: list[Spots], centred: list[bool]) -> list[tuple[Piece, ...]
 def _put_back(figure: Figure, drawn: Strands, at: int, stretches: list[tuple[float, float]]) -> tuple[Piece, ...]:
     """Fit the stretches that a chain passed over at their own scale, and the ink between them afresh.
 
-    Return the pieces of that ink, with a line for each stretch. A ring, or ink that is no chain, is given up.
+    Return the pieces of that ink, with a line for each stretch. Ink that is no chain is given up.
     """
     places = [0.0, *(place for stretch in stretches for place in stretch), drawn.lengths[at]]
     parts = [(drawn.between(at, *ends), bool(nth % 2)) for nth, ends in enumerate(pairwise(places))]
     parts = [(ink, is_feature) for ink, is_feature in parts if _size(ink) > 1e-6 * drawn.sizes[at]]
+    if figure.closed and not (parts[0][1] or parts[-1][1]):
+        parts = [*parts[1:-1], *((half, False) for half in _halves(joined([parts[-1][0], parts[0][0]])))]
     plain = [ink for ink, is_feature in parts if not is_feature]
     fits, legs, pieces = iter(_pieces_of(plain, [False] * len(plain))), list[Leg](), list[Piece]()
     for ink, is_feature in parts:
         own = () if is_feature else next(fits)
-        more = _feature_legs(ink) if is_feature else _legs_of(own, ink)
-        if figure.closed or not more:
+        more = _feature_legs(ink, drawn.sizes[at]) if is_feature else _legs_of(own, ink)
+        if not more:
             figure.confidence = 0
             return ()
         if legs and is_feature:
@@ -137,16 +153,27 @@ def _put_back(figure: Figure, drawn: Strands, at: int, stretches: list[tuple[flo
             more[0] = more[0]._replace(start=legs[-1].end)
         legs += more
         pieces += own or [Line(as_point(ink[0]), as_point(ink[-1]))]
+    if figure.closed:
+        legs[-1] = legs[-1]._replace(end=legs[0].start)
     if any(leg.start == leg.end for leg in legs):
         figure.confidence = 0
         return ()
-    figure.along(legs)
+    figure.along(straightened(legs, True, drawn.sizes[at]) if figure.closed else legs)
     return tuple(pieces)
 
 
-def _feature_legs(ink: Spots) -> list[Leg]:
+def _halves(ink: Spots) -> tuple[Spots, Spots]:
+    """Cut ink where it is straightest, near its middle, lest the segmenter take it for a ring."""
+    drawn = Strands.of_runs([ink])
+    spots = drawn.evenly(41)[0]
+    place = (12 + abs(spots[14:31] - spots[10:27]).argmax()) / 40 * drawn.lengths[0]
+    return drawn.between(0, 0, place), drawn.between(0, place, drawn.lengths[0])
+
+
+def _feature_legs(ink: Spots, whole: float) -> list[Leg]:
     """Return a small feature's legs, without any scrap of the plain ink before or after it."""
-    legs, least = as_lines_and_circles(ink, SETTINGS.feature * _size(ink)), SETTINGS.scrap * _size(ink)
+    legs = as_lines_and_circles(ink, min(SETTINGS.feature * _size(ink), SETTINGS.coarsest * whole))
+    least = min(SETTINGS.scrap * _size(ink), SETTINGS.detail * whole)
     return [leg for at, leg in enumerate(legs) if 0 < at < len(legs) - 1 or abs(leg.end - leg.start) > least]
 
 

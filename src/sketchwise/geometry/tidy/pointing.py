@@ -81,6 +81,9 @@ class HeadLimits:
 
     shallow: float = 0.2  # how far a shaft must run into an outline that is no triangle, as a share of the head
     outline: float = 2.4  # the largest outline in a head, in heads
+    round: float = 0.8  # the area in a traced loop, as a share of that in a circle as long, that makes it a dot
+    at_tip: float = 0.25  # how near the tip a stroke has to stop to stop there, as a share of the head
+    there_and_back: float = 0.8  # the least ink in the head of such a stroke, in pairs of barbs
     closed_share: float = 0.85
     large_share: float = 0.8
     corner_share: float = 0.6  # from which both barbs must lie between these angles to the shaft:
@@ -262,13 +265,24 @@ def _impossible(sheet: Sheet, layout: Layout, heads: Heads, forms: Floats, lette
     misfit, depth, share, ink = heads.measures[:, [MISFIT, DEPTH, SHARE, INK]].T
     shafts, owners = sheet.strands.lengths[heads.ends // 2] - heads.cuts, layout.owner[heads.parts]
     is_blot = sizes < SETTINGS.blot * sheet.pen_width  # a filled head is traced by its rim
+    if is_blot.any():  # and so is a dot or a ring
+        rims = sheet.samples[heads.parts] - sheet.samples[heads.parts, :1]
+        areas = abs((rims[..., 1:] * rims[..., :-1].conj()).imag.sum(2)) / 2
+        is_round = 4 * np.pi * areas > LIMITS.round * sheet.strands.lengths[heads.parts] ** 2
+        is_blot &= ~(is_round & (heads.parts >= 0)).any(1)
     # An outline is a head only if it is no larger than one, and is a triangle or has the shaft running well into it.
     never = np.append(~layout.is_triangle, False)[owners].any(1) & (is_half | ((depth < LIMITS.shallow) & ~is_blot))
+    never |= (
+        np.append(~layout.is_triangle, False)[owners].any(1) & ((owners < 0) & (heads.parts >= 0)).any(1) & ~is_blot
+    )
     never |= np.append(layout.sizes, 0)[owners].max(1) > LIMITS.outline * sizes
     never |= ((owners >= 0).any(1) | (heads.shapes[:, 3] != 0)) & (
         share > LIMITS.closed_share
     )  # a triangle and its altitude
     never |= (count > 1) & (share > LIMITS.large_share) & ~is_blot  # an angle and its bisector
+    # A stroke that runs on to the tip, with no ink to spare, has a hop in its shaft and no barb.
+    runs_on = abs(sheet.strands.ends[heads.ends] - heads.shapes[:, 0]) < LIMITS.at_tip * sizes
+    never |= runs_on & (count == 0) & (ink < LIMITS.there_and_back)
     angles = abs(np.angle(-heads.shapes[:, 1:3]))
     is_askew = (angles.min(1) < LIMITS.angles[0]) | (angles.max(1) > LIMITS.angles[1])
     never |= (share > LIMITS.corner_share) & ~is_half & is_askew  # a corner gone over again

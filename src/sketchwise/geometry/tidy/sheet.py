@@ -71,6 +71,10 @@ class Sheet:
         outward = (self.samples[:, [0, -1]] - self.samples[:, [3, -4]]).ravel()
         return outward / (abs(outward) + TINY)
 
+    def goes_on(self, strands: Indexes, others: Indexes) -> Flags:
+        """Say which strands stop just where the others start: a traced stroke is cut, but the pen was not lifted."""
+        return (self.strands.ends[2 * strands + 1] == self.strands.ends[2 * others]) & (self.pen_width > 0)
+
     def boxes_of(self, groups: list[list[int]]) -> Floats:
         """Return the box round each group of strands."""
         if not groups:
