@@ -187,3 +187,8 @@ def test_a_white_eraser_on_a_clear_canvas_is_no_ink(saved):
     pixels[50:54, 40:260], pixels[20:180, 144:156] = (0, 255), (255, 255)
     (sketch,) = sw.read(saved(Image.fromarray(pixels), "a.png"))
     assert (len(sketch.strokes), sketch.bounds) == (2, pytest.approx((40, 52, 260, 52), abs=3))
+
+
+def test_a_path_is_not_pixels():
+    with pytest.raises(sw.InputError, match=r"sw\.read"):
+        sw.sketch_of_image("a.png")

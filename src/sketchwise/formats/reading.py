@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
+from types import GeneratorType
 from typing import Literal, TypeVar, overload
 
 from sketchwise.core.errors import InputError, UsageError
@@ -70,7 +71,8 @@ def read_paths(
     """Yield what `reader`, which is called as `read_source` is, finds in each file; or a failure for a whole path."""
     for given in paths:
         if not isinstance(given, str | PathLike) or given == "":
-            raise UsageError(f"expected a path, not {given!r:.60}: give several as separate arguments")
+            hint = ": give several as separate arguments" * isinstance(given, list | tuple | set | GeneratorType)
+            raise UsageError(f"expected a path, not {given!r:.60}{hint}")
         path, empty = Path(given), True
         try:
             for source in sources_in(path, notices):

@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from os import PathLike
 from typing import Any
 
 import cv2
@@ -38,6 +39,8 @@ def sketch_of_image(image: Image.Image | NDArray[Any], *, mm_per_pixel: float | 
     >>> len(sketch.strokes), sketch.colors, sketch.widths
     (1, ('#000000',), (5.0,))
     """
+    if isinstance(image, str | bytes | PathLike):
+        raise InputError("expected a Pillow image or an array: open a file with sw.read(path)")
     if mm_per_pixel is not None and not 0 < mm_per_pixel < math.inf:
         raise InputError(f"mm_per_pixel must be a positive number, not {mm_per_pixel}")
     decoded = decode(image if isinstance(image, Image.Image) else image_of(np.asarray(image)))
