@@ -7,6 +7,7 @@ from scenes import photographed
 
 import sketchwise as sw
 from sketchwise.imaging.masks import mapped
+from sketchwise.imaging.surround import without_surround
 
 
 def canvas():
@@ -56,3 +57,10 @@ def test_a_slanting_sheet_between_margins_leads_back_to_the_whole_picture():
     plain, padded = (sw.sketch_of_image(image) for image in (photo, ImageOps.expand(photo, 100, "white")))
     ink, moved = (mapped(each.ink.points, each.info.picture.homography) for each in (plain, padded))
     assert moved.min(0) - 100 == pytest.approx(ink.min(0), abs=3)
+
+
+def test_a_thick_line_along_the_edge_is_no_bar_when_it_is_all_the_ink():
+    page = Image.new("L", (210, 210), "white")
+    ImageDraw.Draw(page).line([(4, 0), (4, 210)], "black", 16)
+    ImageDraw.Draw(page).line([(14, 10), (14, 90)], "black", 8)
+    assert without_surround(np.asarray(page)) is None

@@ -21,6 +21,7 @@ class SurroundSettings:
     convex: float = 0.98  # the share of its hull that the canvas fills, ink included
     straight: float = 2.5  # pixels by which its sides may bow; a hand's are not so straight
     solid: float = 0.9  # the share of the surround that is unlike the canvas; a line has more paper beyond it
+    clear: float = 0.05  # the canvas has ink this far inside it, as a share of the picture's shorter side
     chroma: int = 30  # levels between the channels from which a band has a colour, and is sky or grass
     wide: float = 2.0  # the surround is at least this many pens wide, or it is a line of a tightly cropped drawing
     least_photo: float = 0.1  # the least share of the picture that a photo between margins takes
@@ -60,8 +61,10 @@ def without_surround(pixels: Pixels) -> Pixels | None:
     if cv2.mean(marked, 1 - canvas)[0] < SETTINGS.solid:
         return None
     inside = cv2.erode(canvas, square(5))  # its edge is soft, or has JPEG's ripples
-    if np.count_nonzero(pens := depth_of(marked & inside)) < min(height, width):  # then the rest is the drawing
+    middle = cv2.erode(canvas, square(2 * SETTINGS.clear * min(height, width)))
+    if cv2.countNonZero(marked & middle) < min(height, width):  # then the rest is the drawing
         return None
+    pens = depth_of(marked & inside)
     is_wide = depth_of(marked & ~canvas).max() >= SETTINGS.wide * 2 * np.quantile(pens[pens > 0], 0.9)
     if not is_wide or quantile(strongest(pixels) - weakest(pixels), 0.75, 1 - canvas) > SETTINGS.chroma:
         return None
