@@ -33,6 +33,7 @@ class MeetingSettings:
     overlap: float = 0.1  # the most that lines in line overlap, as a share of the shorter
     leg: float = 0.4  # the most that an end moves along its own leg, as a share of that
     seen: float = 0.035  # the most that any corner moves, or that an end is cut back, as a share of the page
+    head_seen: float = 0.018  # and that an arrow's corner moves
     glancing: float = 0.2  # the sine of the least angle at which an end meets a side
 
 
@@ -87,9 +88,9 @@ def _share_corners(figures: list[Figure], sizes: Floats) -> None:
     ways = np.array([way for figure in figures for way in _ways_out(figure)])
     meets &= (ways[end, :, None] * ways[corner, None].conj()).real.max((1, 2)) < math.cos(SETTINGS.beside)
     legs = np.flatnonzero(~is_first[1:-1])
-    leeway = np.array([SETTINGS.head_leeway if figure.tip_head else SETTINGS.leeway for figure in figures])[
-        owner
-    ]  # a head shows any move
+    has_head = np.array([bool(figure.tip_head) for figure in figures])[owner]  # which shows any move
+    leeway = np.where(has_head, SETTINGS.head_leeway, SETTINGS.leeway) * slack
+    leeway = np.minimum(leeway, np.where(has_head, SETTINGS.head_seen, SETTINGS.seen))
     placed = []
     for values in spots.real, spots.imag:
         flat = legs[abs(values[legs] - values[legs + 1]) < 1e-9]
@@ -111,9 +112,7 @@ def _share_corners(figures: list[Figure], sizes: Floats) -> None:
         weights = np.where(moves, 1.0, 1e9)
         weights[both] *= 1e3 * sizes[owner[both]]
         means = np.bincount(family, values * weights)[family] / np.bincount(family, weights)[family]
-        too_far = (
-            np.bincount(family, moves & (abs(means - values) > np.minimum(leeway * slack, SETTINGS.seen)))[family] > 0
-        )
+        too_far = np.bincount(family, moves & (abs(means - values) > leeway))[family] > 0
         placed.append(np.where(moves & ~too_far, means, values))
     corners = iter((placed[0] + 1j * placed[1]).tolist())
     for figure in figures:
