@@ -17,21 +17,28 @@ def every_piece(batch: sw.Sketches, *setting: str) -> object:
     return [result.strokes for result in sw.segment(batch, *setting)]
 
 
+def race(batch: sw.Sketches, *settings: tuple[str, ...]) -> list[float]:
+    """Return ShortStraw's time, and then ours with each setting."""
+    strokes, ours = batch.ink.by_stroke(batch.ink.points), (partial(every_piece, batch, *given) for given in settings)
+    return seconds(lambda: list(map(shortstraw, strokes)), *ours, repeats=15)
+
+
 def main() -> None:
     os.environ["SKETCHWISE_THREADS"] = "1"  # as ShortStraw has
-    batch = labelled(sw.read(*sys.argv[1:]))[0] if sys.argv[1:] else made.figures(2000)
-    strokes = batch.ink.by_stroke(batch.ink.points)
+    whole = sw.read(*sys.argv[1:]) if sys.argv[1:] else made.figures(2000)
+    batch = labelled(whole)[0]
     settings = {"SegSGeo, mid-range": ("segsgeo", "mid-range"), "SegSGeo, tuned": ("segsgeo",), "default": ()}
     scores = {"ShortStraw": score_segmenter(batch, "shortstraw", lambda some: list(map(shortstraw, some)))}
     scores |= {name: score_pieces(batch, *setting) for name, setting in settings.items()}
-    times = seconds(
-        lambda: list(map(shortstraw, strokes)), *(partial(every_piece, batch, *given) for given in settings.values())
-    )
+    times = race(batch, *settings.values())
     print(f"{len(batch):,} strokes\n{'':<20}{'whole':>8}{'pieces':>8}{'mixed':>8}{'µs each':>9}{'speed':>7}")
     for (name, score), taken in zip(scores.items(), times, strict=True):
         mixed = "" if score.mixed_accuracy is None else f"{score.mixed_accuracy:.1%}"
         accuracy = f"{score.accuracy:>8.1%}{score.piece_accuracy:>8.1%}{mixed:>8}"
-        print(f"{name:<20}{accuracy}{taken / len(batch) * 1e6:>9.0f}{times[0] / taken:>6.1f}x")
+        print(f"{name:<20}{accuracy}{taken / len(batch) * 1e6:>9.0f}{times[0] / taken:>6.2f}x")
+    if len(whole) > len(batch):
+        theirs, ours = race(whole, ())
+        print(f"all {whole.ink.stroke_count:,} strokes, with those that have no labelled pieces: {theirs / ours:.1f}x")
 
     short, long = made.zigzag(10_000), made.zigzag(100_000)
     less, more = seconds(lambda: sw.segment(short), lambda: sw.segment(long))

@@ -52,7 +52,7 @@ def _offset(curve: Curve, x: float, y: float) -> tuple[float, float, float]:
         return dy * cos - dx * sin, -sin, cos
     if a == b:
         return nearest_on_circle(dx, dy, a)
-    gap, _, _, nx, ny = nearest_on_ellipse(dx * cos + dy * sin, dy * cos - dx * sin, a, b, 3)
+    gap, _, _, nx, ny = nearest_on_ellipse(dx * cos + dy * sin, dy * cos - dx * sin, a, b)
     return gap, nx * cos - ny * sin, nx * sin + ny * cos
 
 
@@ -114,7 +114,7 @@ def bend(path: Points, row: Floats) -> float:
     ink = spread_out(path, int(row[FIRST]), int(row[LAST]))
     ink[0, 0], ink[0, 1], ink[-1, 0], ink[-1, 1] = row[START], row[START + 1], row[END], row[END + 1]
     oval = row[OVAL], row[OVAL + 1], row[OVAL + 2], row[OVAL + 3], row[OVAL + 4]
-    circular, least = oval[2] == oval[3], math.inf
+    circular, least, snug = oval[2] == oval[3], math.inf, SNUG * principal_axes(ink)[2]
     for attempt in range(3):  # a new fit; the old one, nudged; and a new fit of the other kind
         trial = oval if attempt == 1 else best_oval(ink, circular == (attempt == 0), 10.0 * len(ink), PRECISION)[0]
         trial, sweep = arc_through_ends(ink, trial)
@@ -125,7 +125,7 @@ def bend(path: Points, row: Floats) -> float:
             least, row[SWEEP] = misfit, sweep
             for i in range(5):
                 row[OVAL + i] = trial[i]
-        if least < SNUG * principal_axes(ink)[2]:
+        if least < snug:
             break
     return least
 

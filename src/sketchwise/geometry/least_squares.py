@@ -12,6 +12,7 @@ from sketchwise.core.arrays import Floats, Points
 from sketchwise.core.jit import inner, kernel
 
 Oval = tuple[float, float, float, float, float]  # centre x and y, two radii, the first radius's angle in radians
+Foot = tuple[float, float, float, float, float]  # signed distance, cosine and sine of the nearest turn, normal there
 
 inlined = partial(inner, forceinline=True)
 
@@ -49,23 +50,35 @@ def nearest_on_circle(x: float, y: float, radius: float) -> tuple[float, float, 
 
 
 @inlined
-def nearest_on_ellipse(x: float, y: float, a: float, b: float, steps: int) -> tuple[float, float, float, float, float]:
-    """Return the signed distance to an upright ellipse, the cosine and sine of the nearest turn, and the normal there.
+def nearest_on_ellipse(x: float, y: float, a: float, b: float) -> Foot:
+    """Return the foot of a point that is near an upright ellipse."""
+    cos, sin = _first_turn(x, y, a, b)
+    for _ in range(3):
+        cos, sin = _nearer_turn(x, y, a, b, cos, sin)
+    return _at_turn(x, y, a, b, cos, sin)
 
-    Each step treats the ellipse as its osculating circle, which converges for thin ones too. Three steps are
-    enough for a point near it.
-    """
-    # Start straight across from the long axis, and off its tip, where the steps would stand still.
+
+@inlined
+def _first_turn(x: float, y: float, a: float, b: float) -> tuple[float, float]:
+    """Start straight across from the long axis, and off its tip, where the steps would stand still."""
     along = min(abs(x) / a if a > b else abs(y) / b, 0.9999)
-    cos, sin = (along, math.sqrt(1 - along * along)) if a > b else (math.sqrt(1 - along * along), along)
+    return (along, math.sqrt(1 - along * along)) if a > b else (math.sqrt(1 - along * along), along)
+
+
+@inlined
+def _nearer_turn(x: float, y: float, a: float, b: float, cos: float, sin: float) -> tuple[float, float]:
+    """Treat the ellipse as its osculating circle, which converges for thin ones too."""
     focus, per_a, per_b = a * a - b * b, 1 / a, 1 / b
-    for _ in range(steps):
-        hub_x, hub_y = focus * cos * cos * cos * per_a, -focus * sin * sin * sin * per_b
-        dx, dy = abs(x) - hub_x, abs(y) - hub_y
-        ratio = math.sqrt(((a * cos - hub_x) ** 2 + (b * sin - hub_y) ** 2) / (dx * dx + dy * dy + TINY * TINY))
-        cos, sin = min(max((hub_x + dx * ratio) * per_a, TINY), 1.0), min(max((hub_y + dy * ratio) * per_b, TINY), 1.0)
-        shrink = 1 / norm(cos, sin)
-        cos, sin = cos * shrink, sin * shrink
+    hub_x, hub_y = focus * cos * cos * cos * per_a, -focus * sin * sin * sin * per_b
+    dx, dy = abs(x) - hub_x, abs(y) - hub_y
+    ratio = math.sqrt(((a * cos - hub_x) ** 2 + (b * sin - hub_y) ** 2) / (dx * dx + dy * dy + TINY * TINY))
+    cos, sin = min(max((hub_x + dx * ratio) * per_a, TINY), 1.0), min(max((hub_y + dy * ratio) * per_b, TINY), 1.0)
+    shrink = 1 / norm(cos, sin)
+    return cos * shrink, sin * shrink
+
+
+@inlined
+def _at_turn(x: float, y: float, a: float, b: float, cos: float, sin: float) -> Foot:
     cos, sin = math.copysign(cos, x), math.copysign(sin, y)
     shrink = 1 / norm(b * cos, a * sin)
     nx, ny = b * cos * shrink, a * sin * shrink
@@ -75,11 +88,17 @@ def nearest_on_ellipse(x: float, y: float, a: float, b: float, steps: int) -> tu
 @kernel
 def oval_distances(points: Points, oval: Oval) -> Floats:
     """Return each point's distance from the ellipse, negative inside."""
-    cos, sin = math.cos(oval[4]), math.sin(oval[4])
-    distances = np.empty(len(points))
+    cos, sin, a, b = math.cos(oval[4]), math.sin(oval[4]), oval[2], oval[3]
+    each, distances = np.empty((4, len(points))), np.empty(len(points))  # x, y, and the cosine and sine of the turn
     for i in range(len(points)):
         dx, dy = points[i, 0] - oval[0], points[i, 1] - oval[1]
-        distances[i] = nearest_on_ellipse(dx * cos + dy * sin, dy * cos - dx * sin, oval[2], oval[3], 8)[0]
+        each[0, i], each[1, i] = dx * cos + dy * sin, dy * cos - dx * sin
+        each[2, i], each[3, i] = _first_turn(each[0, i], each[1, i], a, b)
+    for _ in range(8):  # all points take a step together, so that the loop vectorises
+        for i in range(len(points)):
+            each[2, i], each[3, i] = _nearer_turn(each[0, i], each[1, i], a, b, each[2, i], each[3, i])
+    for i in range(len(points)):
+        distances[i] = _at_turn(each[0, i], each[1, i], a, b, each[2, i], each[3, i])[0]
     return distances
 
 
@@ -130,7 +149,7 @@ def _linearise(xy: Floats, oval: Oval, circular: bool, end_weight: float, terms:
     else:
         for i in range(xy.shape[1]):
             dx, dy = xy[0, i] - x, xy[1, i] - y
-            gap, c, s, nx, ny = nearest_on_ellipse(dx * cos + dy * sin, dy * cos - dx * sin, a, b, 3)
+            gap, c, s, nx, ny = nearest_on_ellipse(dx * cos + dy * sin, dy * cos - dx * sin, a, b)
             terms[0, i], terms[1, i], terms[2, i] = nx * cos - ny * sin, nx * sin + ny * cos, nx * c + ny * s
             terms[3, i], terms[4, i], terms[5, i] = nx * c - ny * s, ny * a * c - nx * b * s, gap
     _normal_equations(terms, end_weight, system)

@@ -9,7 +9,7 @@ import numpy as np
 from sketchwise.core.arrays import Flags, Floats, Indexes, Points, starts_of
 from sketchwise.core.ink import Ink
 from sketchwise.core.jit import kernel
-from sketchwise.geometry.least_squares import norm
+from sketchwise.geometry.least_squares import inlined, norm
 from sketchwise.geometry.smoothing import smooth
 
 STEP_MULTIPLE = 32  # a stroke's count of steps is a multiple of this, which suits vector instructions
@@ -73,15 +73,25 @@ def _normalise(points: Points, starts: Indexes, unit: Points, origins: Points, s
         origins[stroke, 0], origins[stroke, 1], sizes[stroke], backward[stroke] = x, y, 0.0, False
         if reach <= 1e-13 * max(abs(x), abs(y)) + 1e-290:  # nothing but rounding
             continue
+        given, own = points[first : last + 1].reshape(-1), unit[first : last + 1].reshape(-1)
+        _divide(given, x, y, reach, own)
         farthest = lean = 0.0
-        for i in range(first, last + 1):
-            squared = ((points[i, 0] - x) / reach) ** 2 + ((points[i, 1] - y) / reach) ** 2
-            farthest, lean = max(farthest, squared), lean + squared * (2 * i - first - last)
+        for i in range(count):
+            squared = own[2 * i] ** 2 + own[2 * i + 1] ** 2
+            farthest, lean = max(farthest, squared), lean + squared * (2 * i + 1 - count)
         # Reversing a stroke changes the sign of `lean`, so a stroke and its reverse are both read from the same end.
         sizes[stroke], backward[stroke] = 2 * reach * math.sqrt(farthest), lean > 1e-9 * count * count
-        for i in range(first, last + 1):
-            to = first + last - i if backward[stroke] else i
-            unit[to, 0], unit[to, 1] = (points[i, 0] - x) / sizes[stroke], (points[i, 1] - y) / sizes[stroke]
+        _divide(given, x, y, sizes[stroke], own)
+        for i in range(count // 2 if backward[stroke] else 0):
+            for axis in range(2):
+                unit[first + i, axis], unit[last - i, axis] = unit[last - i, axis], unit[first + i, axis]
+
+
+@inlined
+def _divide(flat: Floats, x: float, y: float, by: float, into: Floats) -> None:
+    """Bring points to an origin and a unit. They are flat, since the loop vectorises if their stride is known."""
+    for i in range(len(flat) // 2):
+        into[2 * i], into[2 * i + 1] = (flat[2 * i] - x) / by, (flat[2 * i + 1] - y) / by
 
 
 @kernel
@@ -103,21 +113,26 @@ def _resample(
     unit: Points, starts: Indexes, kept: Indexes, sources: Indexes, backward: Flags,
     sample_starts: Indexes, points: Points, places: Floats,
 ) -> None:  # fmt: skip
-    along = np.empty(len(unit))
+    along, goals, flat = np.empty(len(unit)), np.empty(len(places)), unit.reshape(-1)
     for stroke in range(len(kept)):
         if kept[stroke] == 0:
             continue
         at, last = starts[stroke], starts[stroke] + kept[stroke] - 1
-        along[at] = 0.0
-        for i in range(at, last):
-            along[i + 1] = along[i] + norm(unit[i + 1, 0] - unit[i, 0], unit[i + 1, 1] - unit[i, 1])
         first, steps = sample_starts[stroke], sample_starts[stroke + 1] - sample_starts[stroke] - 1
+        own, ends = flat[2 * at :], along[at + 1 : last + 1]
+        for i in range(len(ends)):  # roots and quotients have loops of their own, which vectorise
+            ends[i] = norm(own[2 * i + 2] - own[2 * i], own[2 * i + 3] - own[2 * i + 1])
+        along[at] = length = 0.0
+        for i in range(len(ends)):
+            ends[i] = length = length + ends[i]
         for step in range(steps + 1):
-            goal = along[last] * step / steps
-            while at < last - 1 and along[at + 1] <= goal:
+            goals[step] = length * step / steps
+        for step in range(steps + 1):
+            while at < last - 1 and along[at + 1] <= goals[step]:
                 at += 1
-            share = min((goal - along[at]) / (along[at + 1] - along[at] + 1e-300), 1.0) if step < steps else 1.0
+            share = min((goals[step] - along[at]) / (along[at + 1] - along[at] + 1e-300), 1.0) if step < steps else 1.0
+            here, to, made = np.uint64(at), np.uint64(at + 1), np.uint64(first + step)  # so not tested for a sign
             for axis in range(2):
-                points[first + step, axis] = unit[at, axis] + share * (unit[at + 1, axis] - unit[at, axis])
-            source = sources[at] + share * (sources[at + 1] - sources[at])
-            places[first + step] = sources[last] - source if backward[stroke] else source
+                points[made, axis] = unit[here, axis] + share * (unit[to, axis] - unit[here, axis])
+            source = sources[here] + share * (sources[to] - sources[here])
+            places[made] = sources[last] - source if backward[stroke] else source

@@ -1,7 +1,7 @@
 """`segment`: split every stroke into lines, arcs, circles and ellipses."""
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import count, pairwise, repeat, starmap
 from os import PathLike
 from typing import Any, overload
 
@@ -96,8 +96,8 @@ def segment(
     def work(batch: Sketches) -> list[Segmentation]:
         results: list[Segmentation] = []
         for part, table in _tables(batch.ink, chosen, values):
-            runs = enumerate(pairwise(part.sketch_starts.tolist()), len(results))
-            results += [Segmentation(batch, at, table, slice(first, last)) for at, (first, last) in runs]
+            runs = starmap(slice, pairwise(part.sketch_starts.tolist()))
+            results += map(Segmentation, repeat(batch), count(len(results)), repeat(table), runs)
         return results
 
     return answer(sketches, work)
