@@ -12,14 +12,14 @@ from pathlib import Path
 
 import made
 import numpy as np
-from timing import SKETCHWISE, cost_of, seconds
+from timing import SKETCHWISE, cost_of, seconds, timed
 
 import sketchwise as sw
-from sketchwise.collection.layout import MapSettings, cells_of
+from sketchwise.collection.layout import MapSettings, _assigned, cells_of
 
 
 def main() -> None:
-    from sklearn.manifold import TSNE
+    from sklearn.manifold import TSNE, trustworthiness
 
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["SKETCHWISE_CACHE"] = scratch
@@ -36,9 +36,12 @@ def main() -> None:
 
         features = sw.embed(some)
         features -= features.mean(0)
-        mapping = partial(cells_of, features, np.random.default_rng(0))
-        ours, theirs = seconds(mapping, lambda: TSNE(random_state=0).fit_transform(features), repeats=1)
-        print(f"map of {len(some):,}: {ours:.2f} s, {theirs / ours:.0f} times as fast as scikit-learn's t-SNE")
+        cells, ours = timed(partial(cells_of, features, np.random.default_rng(0)))
+        places, theirs = timed(partial(TSNE(metric="cosine", random_state=0).fit_transform, features))
+        faster = theirs.cpu / ours.cpu
+        print(f"map of {len(some):,}: {ours.cpu:.2f} s, {faster:.0f} times as fast as scikit-learn's t-SNE")
+        for name, spots in ("ours", cells), ("t-SNE on the same grid", _assigned(places, cells)), ("t-SNE", places):
+            print(f"  trustworthiness, {name}: {trustworthiness(features, spots, n_neighbors=10, metric='cosine'):.3f}")
         print(f"sonify: {seconds(lambda: sw.sonify(some[:50]))[0] / 50 * 1000:.1f} ms for 3 s of sound")
         sw.generate("cat", seed=0)
         one = seconds(lambda: [sw.generate("cat", seed=seed) for seed in range(5)])[0] / 5

@@ -23,6 +23,7 @@ from PIL import Image
 from timing import seconds, timed
 
 import sketchwise as sw
+from sketchwise.imaging.decoding import reduction_of
 from sketchwise.imaging.pictures import sketch_of_image
 
 
@@ -30,13 +31,19 @@ def ours(path: Path) -> tuple[float, float]:
     return measured(lambda: sw.read(path)[0].strokes)
 
 
-def peer(path: Path) -> tuple[float, float]:
-    """From grey pixels that are decoded already to a skeleton, which is not yet strokes."""
+def peer(path: Path, shrunk: bool) -> tuple[float, float]:
+    """From the file to a skeleton, which is not yet strokes. If `shrunk`, it works on as few pixels as we do."""
     from skimage.filters import threshold_sauvola
     from skimage.morphology import skeletonize
 
-    grey = np.asarray(Image.open(path).convert("L"))
-    return measured(lambda: skeletonize(grey < threshold_sauvola(grey, 51)))
+    def skeleton() -> object:
+        with Image.open(path) as image:
+            factor = reduction_of(*image.size) if shrunk else 1
+            image.draft("L", size := (image.width // factor, image.height // factor))
+            grey = np.asarray(image.convert("L").resize(size))
+        return skeletonize(grey < threshold_sauvola(grey, 51 // factor | 1))
+
+    return measured(skeleton)
 
 
 def measured(job: Callable[[], object]) -> tuple[float, float]:
@@ -88,10 +95,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         if not (photo := options.photo):
             apart(made.photo, photo := Path(folder) / "photo.jpg")
-        (own_seconds, memory), (peer_seconds, peer_memory) = apart(ours, photo), apart(peer, photo)
-    print(f"file to strokes:       {own_seconds:.2f} s, {memory:.0f} MB")
-    print(f"Sauvola + skeletonize: {peer_seconds:.2f} s, {peer_memory:.0f} MB")
-    print(f"{peer_seconds / own_seconds:.1f} times as fast")
+        own, memory = apart(ours, photo)
+        print(f"file to strokes: {own:.2f} s, {memory:.0f} MB")
+        for name, shrunk in ("full size", False), ("our working size", True):
+            taken, memory = apart(partial(peer, shrunk=shrunk), photo)
+            print(f"Sauvola + skeletonize at {name}: {taken:.2f} s, {memory:.0f} MB, {taken / own:.1f} times as long")
     if options.sketches:
         cv2.setNumThreads(1)
         styles(sw.read(options.sketches)[: options.count])
