@@ -87,6 +87,8 @@ class Figure:
         if self.oval:
             center, long, short, angle = self.oval
             return center + (long * _ROUND.real + 1j * short * _ROUND.imag) * cmath.rect(1, angle)
+        if not any(self.sweeps) and not (heads and self.tip_head):
+            return np.array(self.corners + self.corners[: self.closed])
         legs, spots = list(self.legs()), []
         for leg in legs:
             spots += [leg.at(step / 8) for step in range(8)] if leg.sweep else [leg.start]

@@ -18,7 +18,6 @@ from sketchwise.geometry.tidy.loops import loop_candidates
 from sketchwise.geometry.tidy.paths import fit_chains
 from sketchwise.geometry.tidy.plane import Spots
 from sketchwise.geometry.tidy.proving import prove
-from sketchwise.geometry.tidy.releasing import release
 from sketchwise.geometry.tidy.sheet import Sheet, diagonals
 from sketchwise.geometry.tidy.writing import Writing, find_writing
 
@@ -81,12 +80,11 @@ def find_figures(sheet: Sheet, least: float) -> list[Figure]:
     _absorb(sheet, [*figures, *inks], free, doubts.writing)
     hook = hook_on(sheet, doubts.writing.letter)
     figures += fit_chains(inks | _remaining(doubts, free, least), least, hook, sheet.pen_width, {})
-    release(sheet, figures, hook)
     in_diagram = _in_diagram(layout, doubts.writing, arrows)
-    figures, failed, missed = prove(sheet, figures, in_diagram)
+    figures, failed, missed = prove(sheet, figures, in_diagram, hook)
     if failed:  # what is not the figure that it seemed may yet be lines and paths
         inks = _remaining(doubts, _marked(sheet, failed), least)
-        figures += prove(sheet, fit_chains(inks, least, hook, sheet.pen_width, missed), in_diagram).sound
+        figures += prove(sheet, fit_chains(inks, least, hook, sheet.pen_width, missed), in_diagram, hook).sound
     return sorted(figures, key=lambda figure: min(figure.members))
 
 

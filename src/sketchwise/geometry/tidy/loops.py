@@ -59,28 +59,26 @@ def loop_candidates(sheet: Sheet) -> list[tuple[int, ...]]:
 
 def _runs(sheet: Sheet) -> list[tuple[int, ...]]:
     """Return runs of consecutive strokes in which every end is near another."""
-    runs: list[tuple[int, ...]] = []
-    ends, lengths, boxes = sheet.strands.ends, sheet.strands.lengths, sheet.strands.boxes * (-1, -1, 1, 1)
-    ink, around = lengths, boxes
-    for count in range(2, min(SETTINGS.longest_run, len(sheet)) + 1):
-        ink, newest = ink[:-1] + lengths[count - 1 :], boxes[count - 1 :]
-        around = np.maximum(around[:-1], newest)
-        sizes = np.hypot(*(around[:, :2] + around[:, 2:]).T)
-        firsts = np.flatnonzero((ink > SETTINGS.least_ink * sizes) & (ink < SETTINGS.most_ink * sizes))
-        # The first stroke's start has to be near some other end, which few runs of letters pass.
-        others = ends[2 * firsts[:, None] + np.arange(2, 2 * count)]
-        firsts = firsts[abs(others - ends[2 * firsts, None]).min(1) < SETTINGS.run_gap * sizes[firsts]]
-        if not len(firsts):
-            continue
-        theirs = 2 * firsts[:, None] + np.arange(2 * count)
-        gaps = abs(ends[theirs][:, :, None] - ends[theirs][:, None])
-        gaps[:, np.arange(2 * count)[:, None] // 2 == np.arange(2 * count) // 2] = np.inf
-        sound = (gaps.min(2).max(1) < SETTINGS.run_gap * sizes[firsts]) & (
-            sheet.pens[theirs // 2] == sheet.pens[firsts, None]
-        ).all(1)
-        sound &= lengths[theirs // 2].min(1) > SETTINGS.least_stroke * ink[firsts]
-        runs += [tuple(range(first, first + count)) for first in firsts[sound].tolist()]
-    return runs
+    count, most = len(sheet), min(SETTINGS.longest_run, len(sheet))
+    if most < 2:
+        return []
+    # Row f is the longest run from stroke f, and column c the part of it that has c + 1 strokes.
+    places = np.arange(count)[:, None] + np.arange(most)
+    strokes, ends = places.clip(max=count - 1), sheet.strands.ends.reshape(-1, 2)
+    lengths = sheet.strands.lengths[strokes]
+    around = np.maximum.accumulate((sheet.strands.boxes * (-1, -1, 1, 1))[strokes], 1)
+    ink, sizes = lengths.cumsum(1), np.hypot(around[..., 0] + around[..., 2], around[..., 1] + around[..., 3])
+    sound = (places < count) & (ink > SETTINGS.least_ink * sizes) & (ink < SETTINGS.most_ink * sizes)
+    sound &= np.minimum.accumulate(lengths, 1) > SETTINGS.least_stroke * ink
+    sound &= np.logical_and.accumulate(sheet.pens[strokes] == sheet.pens[:, None], 1)
+    # The first stroke's start has to be near some other end, which few runs of letters pass.
+    closing = np.minimum.accumulate(abs(ends[strokes[:, 1:]] - ends[:, :1, None]).min(2), 1)
+    lasts, firsts = (sound[:, 1:] & (closing < SETTINGS.run_gap * sizes[:, 1:])).T.nonzero()
+    lasts, theirs, own = lasts + 1, ends[strokes[firsts]].reshape(-1, 2 * most), np.arange(2 * most) // 2
+    is_in = own <= lasts[:, None]
+    gaps = np.where(is_in[:, None] & (own != own[:, None]), abs(theirs[:, :, None] - theirs[:, None]), np.inf)
+    closes = np.where(is_in, gaps.min(2), 0).max(1) < SETTINGS.run_gap * sizes[firsts, lasts]
+    return [tuple(range(f, f + c + 1)) for f, c in zip(firsts[closes].tolist(), lasts[closes].tolist(), strict=True)]
 
 
 @helper

@@ -151,14 +151,11 @@ def _run_to_sides(figures: list[Figure], boxes: Floats) -> None:
         most = min((SETTINGS.tip if has_head else SETTINGS.along) * size, SETTINGS.leg * abs(leg.end - leg.start))
         within = [other for other, gap in others if gap <= most]
         step = min((step for other in within for step in _hits(other, spot, heading)), key=abs, default=math.inf)
-        if (
-            -min(most, SETTINGS.seen) <= step <= most
-            and not figure.fixed
-            and (not leg.sweep or len(figure.sweeps) == 1)
-        ):
-            figure.move_to(
-                [*figure.corners[:-1], spot + heading * step] if side else [spot + heading * step, *figure.corners[1:]]
-            )
+        may_move = not figure.fixed and (not leg.sweep or len(figure.sweeps) == 1)
+        if may_move and -min(most, SETTINGS.seen) <= step <= most:
+            moved = list(figure.corners)
+            moved[side] = spot + heading * step
+            figure.move_to(moved)
 
 
 def _box_gap(box: list[float], spot: complex) -> float:
@@ -194,9 +191,12 @@ def _hits(figure: Figure, spot: complex, heading: complex) -> Iterator[float]:
         if leg.sweep:
             steps = _on_circle(spot - leg.center, heading, abs(leg.start - leg.center))
         else:
-            slant = (heading / leg.heading(0)).imag
-            steps = [((leg.start - spot) / leg.heading(0)).imag / slant] if abs(slant) > SETTINGS.glancing else []
-        yield from (step for step in steps if -1e-6 <= _share(leg, spot + heading * step) <= 1 + 1e-6)
+            back = (leg.end - leg.start).conjugate()
+            slant = (heading * back).imag
+            steps = [((leg.start - spot) * back).imag / slant] if abs(slant) > SETTINGS.glancing * abs(back) else []
+        for step in steps:
+            if -1e-6 <= _share(leg, spot + heading * step) <= 1 + 1e-6:
+                yield step
 
 
 def _on_circle(start: complex, way: complex, radius: float) -> list[float]:

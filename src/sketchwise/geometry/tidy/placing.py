@@ -36,11 +36,11 @@ def shapes_of(
                 remnants.append(span)
     *owned, untouched = holders = [list[int]() for _ in range(len(figures) + 1)]
     for stroke in range(sketch.ink.stroke_count):
-        holders[max(shares[stroke], key=shares[stroke].__getitem__) if stroke in shares else -1].append(stroke)
+        holders[max(own, key=own.__getitem__) if (own := shares.get(stroke)) else -1].append(stroke)
 
     place, shapes = {figure: at for at, figure in enumerate(figures)}, list[Shape]()
     for figure, strokes in zip(figures, owned, strict=True):
-        spans = sorted(span for strand in figure.members for span in cut.spans[strand])
+        spans = (span for strand in figure.members for span in cut.spans[strand])
         longest = max(figure.members, key=lengths.__getitem__)
         stroke = cut.spans[longest][0].stroke
         common: dict[str, Any] = {
@@ -49,7 +49,7 @@ def shapes_of(
             "dashed": len(cut.spans[longest]) > 1,
             "color": colors[stroke],
             "width": widths[stroke],
-            "spans": _merged(spans) if cut.sheet.pen_width else None,
+            "spans": _merged(sorted(spans)) if cut.sheet.pen_width else None,
         }
         pieces = _pieces(figure, cut)
         if head := figure.tip_head:

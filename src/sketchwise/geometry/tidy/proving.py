@@ -11,6 +11,7 @@ from sketchwise.core.arrays import Flags, Floats, Indexes
 from sketchwise.geometry.tidy.figures import Figure, members_of
 from sketchwise.geometry.tidy.kinks import Probes, kinks_in
 from sketchwise.geometry.tidy.plane import Spots
+from sketchwise.geometry.tidy.releasing import release
 from sketchwise.geometry.tidy.sheet import Sheet, diagonals
 from sketchwise.geometry.tidy.strands import Strands
 
@@ -46,13 +47,18 @@ class Verdict(NamedTuple):
     missed: dict[int, list[Spots]]  # by strand, the two ends of each small feature that those passed over
 
 
-def prove(sheet: Sheet, figures: list[Figure], in_diagram: Flags) -> Verdict:
-    """Say which figures draw their ink. `in_diagram` marks the strands whose place says that a shape was meant."""
+def prove(sheet: Sheet, figures: list[Figure], in_diagram: Flags, hook: float) -> Verdict:
+    """Say which figures draw their ink, once they have given back any small strand that they do not.
+
+    `in_diagram` marks the strands whose place says that a shape was meant. `hook` is the longest that a pen leaves.
+    """
     if not figures:
         return Verdict([], [], {})
+    clean = Strands.of_runs([figure.outline(heads=True) for figure in figures])
+    release(sheet, figures, clean, hook)
     members, owners = _past_the_start(sheet, *members_of(figures))
     drawn = sheet.boxes_of([figure.members for figure in figures])
-    sizes, clean = diagonals(drawn), Strands.of_runs([figure.outline(heads=True) for figure in figures])
+    sizes = diagonals(drawn)
     probes = Probes.along(sheet.strands, members, sizes[owners])
     rows = probes.rows[::EVERY]
     gaps = clean.distances(probes.spots[::EVERY], owners[rows]) - sheet.pen_width / 2

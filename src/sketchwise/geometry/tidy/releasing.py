@@ -26,13 +26,15 @@ class ReleasingSettings:
 SETTINGS = ReleasingSettings()
 
 
-def release(sheet: Sheet, figures: list[Figure], hook: float) -> None:
-    """Take from each figure the small strands that it does not draw. `hook` is the longest that a pen leaves."""
-    if not (figures := [figure for figure in figures if len(figure.members) > 1]):
+def release(sheet: Sheet, figures: list[Figure], clean: Strands, hook: float) -> None:
+    """Take from each figure the small strands that it does not draw.
+
+    `clean` has the figures' outlines, and `hook` is the longest that a pen leaves.
+    """
+    if all(len(figure.members) == 1 for figure in figures):
         return
     members, owners = members_of(figures)
     lengths, spots = sheet.strands.lengths[members], sheet.samples[members]
-    clean = Strands.of_runs([figure.outline(heads=True) for figure in figures])
     offsets = clean.offsets(spots.ravel(), owners.repeat(spots.shape[1])).reshape(spots.shape)
     gaps, wholes = abs(offsets), np.bincount(owners, lengths)[owners]
     farthest, usual = gaps.max(1) - sheet.pen_width, np.bincount(owners, lengths * gaps.mean(1))[owners] / wholes
