@@ -45,7 +45,6 @@ class OutlineSettings:
     ring_misfit: float = 0.35  # and the misfit that it is taken to have
     tight: float = 0.015  # the widest gap in a chain that was surely meant to close, as a share of its ink
     whole: float = 0.95  # the least share of such a chain's ink that a named outline must hold
-    notch: float = 0.08  # how far, in radii, ink has to leave an outline before a notch is looked for
     inked: float = 0.2  # the least ink on a polygon's side, for its length
     slim: float = 9.0  # a rectangle this many times as long as it is wide
     blunt: float = 0.29  # has round ends if its ink cuts the corners by this share of half its width
@@ -56,8 +55,6 @@ class OutlineSettings:
     bare: float = 0.07  # the share of the way round such a polygon of several strands that may be gaps
     misfit: float = 0.65  # that halves the confidence in an outline of several strands
     greed: float = 0.5  # a candidate is worth its confidence times its ink to this power, less for its misfit
-    uneven: float = 3.0  # and how many times its mean distance that must be
-    close: float = 0.04  # which is itself under this, in radii
     cut: float = 0.75  # the least that ink cuts each round corner, as a share of what the radius says
     round_misfit: float = 0.075  # and the most that it strays, as a share of that radius
 
@@ -72,7 +69,6 @@ class Outline(NamedTuple):
     kind: Kind
     confidence: float
     misfit: float  # how far its ink is from it, on average and at worst together, in radii
-    uneven: bool  # whether it fits well but for one place
     fits: Spots
     cloud: Spots
 
@@ -94,12 +90,6 @@ def scored(sheet: Sheet, groups: list[tuple[int, ...]], least: float) -> list[Ou
     columns = np.array([_misfit_column(kind) for kind in KINDS])[kinds]
     means, worst = found.measures[plausible, columns], found.measures[plausible, columns + 1]
     misfits = 3 * means + 0.6 * worst
-    uneven = (
-        (worst > SETTINGS.notch)
-        & (worst > SETTINGS.uneven * means)
-        & (means < SETTINGS.close)
-        & (kinds != KINDS.index("star"))
-    )
     misfits = np.where(
         kinds == KINDS.index("star"), 6 * found.measures[plausible, OFF_STAR : OFF_STAR + 2].min(1), misfits
     )
@@ -112,10 +102,8 @@ def scored(sheet: Sheet, groups: list[tuple[int, ...]], least: float) -> list[Ou
     # Of the many groups that the search offers, some fool the network by chance; they still fit badly.
     confidences /= 1 + (np.diff(starts)[plausible] > 1) * (misfits / SETTINGS.misfit) ** 6
     return [
-        Outline(groups[at], KINDS[kind], confidence, misfit, odd, found.fits[at], found.clouds[at])
-        for at, kind, confidence, misfit, odd in zip(
-            plausible, kinds, confidences.tolist(), misfits.tolist(), uneven.tolist(), strict=True
-        )
+        Outline(groups[at], KINDS[kind], confidence, misfit, found.fits[at], found.clouds[at])
+        for at, kind, confidence, misfit in zip(plausible, kinds, confidences.tolist(), misfits.tolist(), strict=True)
         if confidence >= least
     ]
 
@@ -149,11 +137,10 @@ def with_rings(sheet: Sheet, named: list[Outline], rings: list[Chain]) -> list[O
         return has_notch(ink_of(sheet.strands, rings[at]), _loose_ends(sheet, rings[at]))
 
     for at, ring in enumerate(rings):
-        outline = by_members.get(members := tuple(sorted(ring.members)))
-        if outline and not (outline.uneven and is_notched(at)):
+        if (members := tuple(sorted(ring.members))) not in by_members:
+            unnamed.append(Outline(members, "path", SETTINGS.ring, SETTINGS.ring_misfit, nothing, nothing))
+        elif not sheet.pen_width:  # a traced ring is cut at its notch, which another outline may then skip
             continue
-        by_members.pop(members, None)
-        unnamed.append(Outline(members, "path", SETTINGS.ring, SETTINGS.ring_misfit, False, nothing, nothing))
         gaps = abs(ends[ring.entries[1:] + ring.entries[:1]] - ends[np.array(ring.entries) ^ 1])
         if len(members) > 1 and gaps.max() < SETTINGS.tight * lengths[ring.members].sum():
             tight |= dict.fromkeys(members, at)

@@ -39,6 +39,8 @@ def release(sheet: Sheet, figures: list[Figure], clean: Strands, hook: float) ->
     gaps, wholes = abs(offsets), np.bincount(owners, lengths)[owners]
     farthest, usual = gaps.max(1) - sheet.pen_width, np.bincount(owners, lengths * gaps.mean(1))[owners] / wholes
     is_minor = lengths < SETTINGS.minor * wholes
+    # What the pen ran into and out of, such as a traced tab or chamfer, is part of the figure, for better or worse.
+    is_minor &= ~_are_links(sheet, members, owners)
     is_apart = is_minor & (farthest > np.maximum(SETTINGS.apart * sheet.strands.sizes[members], hook))
     # What curls is a letter or a ring, if it is well off the barbs; a fill would lie between them.
     is_loop = abs(sheet.turns[members].sum(1)) > SETTINGS.curled
@@ -47,8 +49,6 @@ def release(sheet: Sheet, figures: list[Figure], clean: Strands, hook: float) ->
 
     is_minor &= np.array([figure.closed and figure.kind != "star" for figure in figures])[owners]
     is_across = abs(np.diff(gaps)).sum(1) > SETTINGS.across * lengths
-    is_joined = sheet.goes_on(members[:-1], members[1:]) & (owners[:-1] == owners[1:])
-    is_across[1:-1] &= ~(is_joined[:-1] & is_joined[1:])  # such as a chamfer, which is part of the outline
     is_apart |= is_minor & is_across & (farthest > SETTINGS.wobbles * usual)
     pairs = [(row, other) for row in np.flatnonzero(is_minor).tolist() for other in figures[owners[row]].members]
     if pairs := [(row, other) for row, other in pairs if sheet.strands.lengths[other] > lengths[row]]:
@@ -57,6 +57,15 @@ def release(sheet: Sheet, figures: list[Figure], clean: Strands, hook: float) ->
     for at, strand in zip(owners[is_apart].tolist(), members[is_apart].tolist(), strict=True):
         if len(figures[at].members) > 1:
             figures[at].members.remove(strand)
+
+
+def _are_links(sheet: Sheet, members: Indexes, owners: Indexes) -> Flags:
+    """Say which strands go on from another of their figure, and into another. The first follows the last."""
+    rows = np.arange(len(members))
+    after = np.where(np.append(owners[1:] == owners[:-1], False), rows + 1, owners.searchsorted(owners))
+    goes_on, is_reached = sheet.goes_on(members, members[after]), np.zeros(len(members), bool)
+    is_reached[after] = goes_on
+    return goes_on & is_reached
 
 
 def _are_beside(sheet: Sheet, spots: Spots, offsets: Spots, reach: Floats, pairs: Indexes) -> Flags:
