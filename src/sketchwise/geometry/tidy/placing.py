@@ -40,7 +40,7 @@ def shapes_of(
 
     place, shapes = {figure: at for at, figure in enumerate(figures)}, list[Shape]()
     for figure, strokes in zip(figures, owned, strict=True):
-        spans = (span for strand in figure.members for span in cut.spans[strand])
+        spans = [span for strand in figure.members for span in cut.spans[strand]]
         longest = max(figure.members, key=lengths.__getitem__)
         stroke = cut.spans[longest][0].stroke
         common: dict[str, Any] = {
