@@ -17,6 +17,7 @@ from sketchwise.formats.inkml_traces import decode_trace
 from sketchwise.formats.json_tree import parse_json
 from sketchwise.formats.rows import OWN_KEYS, as_name
 from sketchwise.formats.sources import OtherContentError, Source
+from sketchwise.formats.table import unpacked_name
 from sketchwise.formats.xml_tree import local_name, parse_xml
 
 OWN_ANNOTATION = "sketchwise"  # a JSON object with the id, `ordered` and the fields
@@ -43,7 +44,7 @@ def read(source: Source) -> Iterator[Sketch]:
         return
     inks = [root] if local_name(root) == "ink" else root.findall("{*}ink") or root.findall(".//{*}ink")[:1]
     if not inks:
-        is_meant_as_ink = source.name.lower().removesuffix(".gz").endswith(".inkml")
+        is_meant_as_ink = unpacked_name(source.name).endswith(".inkml")
         raise (InputError if is_meant_as_ink else OtherContentError)("its XML is not InkML: it has no <ink>")
     if any(mapping.get("type", "identity") != "identity" for mapping in root.iterfind(".//{*}canvasTransform/*")):
         source.left_out("canvas transforms, so the ink is in the device's coordinates")

@@ -18,7 +18,7 @@ from sketchwise.core.spreading import Workers, spread
 from sketchwise.formats.notices import Notices, QuietNotices
 from sketchwise.formats.reading import AnyPath, gathered, read_paths, read_source, share_of_batch, stream
 from sketchwise.formats.sources import DAMAGE, Source, Unread, parsed
-from sketchwise.formats.table import format_of
+from sketchwise.formats.table import format_of, unpacked_name
 
 R = TypeVar("R")
 Found = Sketch | Sketches | Unread
@@ -80,7 +80,7 @@ def _work_on(work: Callable[[Sketches], R], part: Part) -> tuple[list[R], dict[s
 def _cut(source: Source, may_be_stray: bool) -> Iterator[Found]:
     row = format_of(source.name)
     # Whether a folder's .xml or .ink is a drawing is found out here, since a folder with none is an error.
-    of_other_programs = source.name.lower().removesuffix(".gz").endswith((".xml", ".ink"))
+    of_other_programs = unpacked_name(source.name).endswith((".xml", ".ink"))
     if row and row.reader and not (row.in_bulk or source.live or of_other_programs):
         content = None
         with suppress(InputError, *DAMAGE), source.opener() as file:  # the reader will meet it too, and report it

@@ -65,8 +65,13 @@ def format_of(name: str) -> Format | None:
     >>> format_of("Cats.NDJSON.gz").name, format_of("notes.txt")
     ('ndjson', None)
     """
-    name = name.lower().removesuffix(".gz")
+    name = unpacked_name(name)
     return next((row for row in FORMATS if name.endswith(row.suffixes)), None)
+
+
+def unpacked_name(name: str) -> str:
+    """Return a file's name as its suffix is matched: in lower case, and without any `.gz`."""
+    return name.lower().removesuffix(".gz")
 
 
 def format_to_write(file_name: str, name: str | None = None) -> Format:

@@ -84,22 +84,26 @@ def score_segmenter(sketches: Given, name: str, split: Split, cluster: Workers |
     for found, took in (cluster.spread if cluster else map)(partial(_marks_of, split), _labelled_batches(sketches)):
         marks.update(found)
         seconds += took
-    figures, mixed = defaultdict[str, Counter[int]](Counter), Counter[int]()  # strokes, by their number of mistakes
-    for (figure, meant, wrong), count in marks.items():
-        figures[figure][wrong] += count
-        mixed[wrong] += count * ({"L", "A"} <= set(meant))
-    every = sum(figures.values(), Counter[int]())
-    pieces = sum(len(mark.meant) * count for mark, count in marks.items())
+    figures = defaultdict[str, Counter[_Mark]](Counter)
+    for mark, count in marks.items():
+        figures[mark.figure][mark] = count
+    mixed = Counter({mark: count for mark, count in marks.items() if {"L", "A"} <= set(mark.meant)})
+    wrong = sum(mark.wrong * count for mark, count in marks.items())
+    meant = sum(len(mark.meant) * count for mark, count in marks.items())
     return PieceScore(
         method=name,
-        count=every.total(),
-        accuracy=every[0] / every.total(),
-        piece_accuracy=1 - sum(wrong * count for wrong, count in every.items()) / pieces,
+        count=marks.total(),
+        accuracy=_share_right(marks),
+        piece_accuracy=1 - wrong / meant,
         mixed_count=mixed.total(),
-        mixed_accuracy=mixed[0] / mixed.total() if mixed.total() else None,
-        figures={figure: counts[0] / counts.total() for figure, counts in sorted(figures.items())},
+        mixed_accuracy=_share_right(mixed) if mixed else None,
+        figures={figure: _share_right(figures[figure]) for figure in sorted(figures)},
         seconds=seconds,
     )
+
+
+def _share_right(marks: Counter[_Mark]) -> float:
+    return sum(count for mark, count in marks.items() if not mark.wrong) / marks.total()
 
 
 def _marks_of(split: Split, job: Labelled) -> tuple[list[_Mark], float]:

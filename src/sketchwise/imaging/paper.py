@@ -85,14 +85,15 @@ def is_shaded(flat: Contrast) -> bool:
     return bool(np.count_nonzero(np.bincount(samples[is_broad > 0]) > 2) >= SETTINGS.shaded)
 
 
-def is_ink_alone(alpha: Pixels) -> bool:
+def is_ink_alone(pixels: Pixels, alpha: Pixels, is_reduced: bool) -> bool:
     """Say whether the opaque parts are lines, of whatever colour, and not paper or fills."""
     opaque = (shrunk(alpha, THUMBNAIL)[0] > alpha.max() // 2).view(np.uint8)
     wide = opened(opaque, max(SETTINGS.widest_pen * max(opaque.shape), 7))
-    return alpha.min() < 16 and cv2.countNonZero(wide) <= SETTINGS.line_like * cv2.countNonZero(opaque)
+    are_lines = alpha.min() < 16 and cv2.countNonZero(wide) <= SETTINGS.line_like * cv2.countNonZero(opaque)
+    return are_lines and not (_has_halo(pixels, alpha, is_reduced) or _has_eraser(pixels, alpha))
 
 
-def has_halo(pixels: Pixels, alpha: Pixels, is_reduced: bool) -> bool:
+def _has_halo(pixels: Pixels, alpha: Pixels, is_reduced: bool) -> bool:
     """Say whether white paper was made clear by its colour, which leaves the pale edges of lines as solid as they."""
     if not is_reduced and ((alpha > 0) & (alpha < 255)).any():
         return False
@@ -104,7 +105,7 @@ def has_halo(pixels: Pixels, alpha: Pixels, is_reduced: bool) -> bool:
     return bool(np.count_nonzero(beside) > SETTINGS.halo_share * np.count_nonzero(is_pale))
 
 
-def has_eraser(pixels: Pixels, alpha: Pixels) -> bool:
+def _has_eraser(pixels: Pixels, alpha: Pixels) -> bool:
     """Say whether a broad white pen was used among dark lines, as a clear canvas on a white page is erased."""
     is_opaque = alpha >= HALF
     white, dark = is_opaque & (weakest(pixels) >= SETTINGS.white), is_opaque & (strongest(pixels) < SETTINGS.dim)

@@ -90,9 +90,7 @@ def _on_paper(decoded: Decoded) -> tuple[Sheet, Contrast]:
     pixels, alpha = decoded.pixels, decoded.alpha
     _check_side(pixels, 5)  # OpenCV takes a smaller array for one pixel's channels
     if alpha is not None:
-        if paper.is_ink_alone(alpha) and not (
-            paper.has_halo(pixels, alpha, decoded.pixel_size > 1) or paper.has_eraser(pixels, alpha)
-        ):
+        if paper.is_ink_alone(pixels, alpha, decoded.pixel_size > 1):
             return Sheet(pixels), Contrast(alpha, alpha, None, pixels)
         window = without_drop_shadow(pixels, alpha)
         pixels = paper.flattened(pixels, alpha) if window is None else window

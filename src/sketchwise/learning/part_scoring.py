@@ -49,10 +49,8 @@ def score_parts(
             sums[label] += mark
     if not sums:
         raise InputError('there is no sketch to score: a row needs "parts", a name for each stroke')
-    total, per_class = (
-        np.sum([*sums.values()], 0),
-        {label: _figures(sums[label]) for label in sorted(filter(None, sums))},
-    )
+    total = np.sum([*sums.values()], 0)
+    per_class = {label: _figures(sums[label]) for label in sorted(filter(None, sums))}
     return PartScore(**_figures(total), named=float(total[-1] / total[0]), per_class=per_class)
 
 

@@ -181,9 +181,7 @@ def _take_rest_of_heads(
     sheet: Sheet, layout: Layout, scored: Scored, taken: Taken, usable: Flags, in_word: Flags
 ) -> None:
     """Add to each head the strands that lie on it, such as a fill or a barb gone over again."""
-    most = np.where(
-        scored.aims >= 0, SETTINGS.filled_aimed, SETTINGS.filled
-    )  # of the shaft; a larger head covers too much else
+    most = np.where(scored.aims >= 0, SETTINGS.filled_aimed, SETTINGS.filled)  # a larger head covers too much else
     rows = np.array([row for row, _ in taken.values() if scored.heads.measures[row, SHARE] < most[row]], np.int64)
     rest = np.flatnonzero(usable & (~in_word | (sheet.turning > SETTINGS.scribble)))
     head, near = pairs_in(

@@ -144,14 +144,15 @@ def _absorb(sheet: Sheet, figures: list[Figure], free: Flags, writing: Writing) 
     middle = owners[:, spots.shape[1] // 2]
     sizes = sheet.strands.sizes[strands]
     allowed = np.minimum(slack[middle], SETTINGS.own * sizes + SETTINGS.speck * slack[middle] + sheet.pen_width)
-    spread = np.ptp(np.minimum(gaps, 2), axis=1)
+    finite = np.minimum(gaps, 2)
+    spread = np.ptp(finite, axis=1)
     over = (
         (spread < SETTINGS.slant * sizes + 0.5 * sheet.pen_width)
         & (
             (sheet.strands.lengths[strands] < SETTINGS.curled * sizes)
             | (gaps.max(1) < SETTINGS.retraced * sizes + sheet.pen_width)
         )
-        & (gaps.min(1) < np.maximum(SETTINGS.beside * np.minimum(gaps, 2).mean(1), SETTINGS.hair) + sheet.pen_width)
+        & (gaps.min(1) < np.maximum(SETTINGS.beside * finite.mean(1), SETTINGS.hair) + sheet.pen_width)
         & (gaps <= allowed[:, None]).all(1)
         & (sheet.pens[near.reshape(spots.shape)] == sheet.pens[strands, None]).all(1)
     )

@@ -135,10 +135,8 @@ def score_heads(sheet: Sheet, layout: Layout, berths: Berths, writing: Writing, 
     heads, forms = heads.take(forms > SETTINGS.hopeless), forms[forms > SETTINGS.hopeless]
     if not (possible := ~_impossible(sheet, layout, heads, forms, writing.letter)).any():
         return None
-    heads, forms = (
-        heads.take(possible),
-        np.minimum(forms, SETTINGS.surest + SETTINGS.past_surest * (forms - SETTINGS.surest))[possible],
-    )
+    heads = heads.take(possible)
+    forms = np.minimum(forms, SETTINGS.surest + SETTINGS.past_surest * (forms - SETTINGS.surest))[possible]
     strands, shaft, in_word, in_head = sheet.strands, heads.ends // 2, writing.in_word, heads.parts >= 0
     sizes, lengths, count = abs(heads.shapes[:, 1:3]).max(1), strands.lengths[shaft] - heads.cuts, in_head.sum(1)
 
@@ -271,10 +269,9 @@ def _impossible(sheet: Sheet, layout: Layout, heads: Heads, forms: Floats, lette
         is_round = 4 * np.pi * areas > LIMITS.round * sheet.strands.lengths[heads.parts] ** 2
         is_blot &= ~(is_round & (heads.parts >= 0)).any(1)
     # An outline is a head only if it is no larger than one, and is a triangle or has the shaft running well into it.
-    never = np.append(~layout.is_triangle, False)[owners].any(1) & (is_half | ((depth < LIMITS.shallow) & ~is_blot))
-    never |= (
-        np.append(~layout.is_triangle, False)[owners].any(1) & ((owners < 0) & (heads.parts >= 0)).any(1) & ~is_blot
-    )
+    has_outline = np.append(~layout.is_triangle, False)[owners].any(1)
+    never = has_outline & (is_half | ((depth < LIMITS.shallow) & ~is_blot))
+    never |= has_outline & ((owners < 0) & (heads.parts >= 0)).any(1) & ~is_blot
     never |= np.append(layout.sizes, 0)[owners].max(1) > LIMITS.outline * sizes
     never |= ((owners >= 0).any(1) | (heads.shapes[:, 3] != 0)) & (
         share > LIMITS.closed_share

@@ -60,15 +60,16 @@ def prove(sheet: Sheet, figures: list[Figure], in_diagram: Flags, hook: float) -
     drawn = sheet.boxes_of([figure.members for figure in figures])
     sizes = diagonals(drawn)
     probes = Probes.along(sheet.strands, members, sizes[owners])
-    rows = probes.rows[::EVERY]
-    gaps = clean.distances(probes.spots[::EVERY], owners[rows]) - sheet.pen_width / 2
+    spots, rows = probes.spots[::EVERY], probes.rows[::EVERY]
+    whose = owners[rows]
+    gaps = clean.distances(spots, whose) - sheet.pen_width / 2
     farthest = np.zeros(len(figures))
-    np.maximum.at(farthest, owners[rows], gaps)
+    np.maximum.at(farthest, whose, gaps)
     fails = farthest > list(map(_leeway, figures, sizes.tolist()))
     is_loose = farthest > np.maximum(SETTINGS.in_picture * sizes, SETTINGS.unseen)
     if (is_loose := is_loose & ~fails & ~in_diagram[[figure.members[0] for figure in figures]]).any():
-        asked = is_loose[owners[rows]]
-        fails |= _are_touched(sheet, figures, sizes, probes.spots[::EVERY][asked], owners[rows][asked])
+        asked = is_loose[whose]
+        fails |= _are_touched(sheet, figures, sizes, spots[asked], whose[asked])
     fails |= _have_spurs(figures, sizes, owners, rows, gaps, EVERY * probes.steps)
     beyond = ((np.array([figure.bounds() for figure in figures]) - drawn) * (-1, -1, 1, 1)).max(1)
     fails |= (beyond >= SETTINGS.beyond * sizes) & [figure.closed or not figure.oval for figure in figures]

@@ -17,9 +17,7 @@ SAMPLES = 13  # even points on each strand
 
 @dataclass(frozen=True)
 class SheetSettings:
-    reach: float = (
-        0.6  # how far an end looks for others: this share of its strand's size, and the rest of the usual one
-    )
+    reach: float = 0.6  # how far an end looks for others: this share of its strand's size, the rest of the usual one
     links: int = 9  # the most that it finds
     traced_links: int = 12
 

@@ -72,10 +72,11 @@ def find_writing(sheet: Sheet, loose: Flags, shaped: Flags, angular: Flags, room
     heights = around[:, 3] - around[:, 1]
 
     turning = np.where(shaped[chosen], 0, sheet.turning[chosen])
-    is_letter = np.bincount(glyph, lengths * shaped[chosen]) <= SETTINGS.shaped * np.bincount(glyph, lengths)
+    ink = np.bincount(glyph, lengths)
+    is_letter = np.bincount(glyph, lengths * shaped[chosen]) <= SETTINGS.shaped * ink
     is_plain = (np.bincount(glyph) == 1) & (np.bincount(glyph, sheet.turning[chosen]) < SETTINGS.plain)
-    is_curly = np.bincount(glyph, lengths * (turning > SETTINGS.curly)) > SETTINGS.mostly * np.bincount(glyph, lengths)
-    is_bent = np.bincount(glyph, lengths * (turning > SETTINGS.bent)) > SETTINGS.mostly * np.bincount(glyph, lengths)
+    is_curly = np.bincount(glyph, lengths * (turning > SETTINGS.curly)) > SETTINGS.mostly * ink
+    is_bent = np.bincount(glyph, lengths * (turning > SETTINGS.bent)) > SETTINGS.mostly * ink
     is_cursive = is_bent & (np.bincount(glyph, turning * (turning > SETTINGS.bent)) > SETTINGS.cursive)
 
     one, other = pairs_in(nearest(around, SETTINGS.space * heights, around, 8))
